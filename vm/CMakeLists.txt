@@ -1,0 +1,15 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
+list(FILTER sources EXCLUDE REGEX "/launcher/main\\.c$")
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  list(FILTER sources EXCLUDE REGEX "/vm/jit/")
+endif()
+
+# The objects are a library of their own so that unit tests and fuzzers can link hidden functions.
+add_library(vm_objects OBJECT ${sources})
+target_include_directories(vm_objects SYSTEM PUBLIC ${JDK_HOME}/include ${JDK_HOME}/include/linux)
+# The heap is read under many types, Java's integers wrap, and its floating point never fuses.
+target_compile_options(vm_objects PUBLIC -fno-strict-aliasing -fwrapv -ffp-contract=off -fno-math-errno -fno-plt)
+target_link_libraries(vm_objects PUBLIC common Threads::Threads m ${CMAKE_DL_LIBS})
+
+add_library(jvm SHARED)
+target_link_libraries(jvm PRIVATE vm_objects)

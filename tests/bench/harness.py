@@ -46,7 +46,8 @@ def measure(command: Command, stdin: str = "") -> Timing:
 def compare(commands: Sequence[Command], runs: int = 3) -> list[Timing]:
     """The median run of each command. The commands take turns, so that noise hits them alike."""
     rounds = [[measure(command) for command in commands] for _ in range(runs)]
-    return [sorted(timings, key=lambda timing: timing.seconds)[runs // 2] for timings in zip(*rounds)]
+    by_command = [[timings[i] for timings in rounds] for i in range(len(commands))]
+    return [sorted(timings, key=lambda timing: timing.seconds)[runs // 2] for timings in by_command]
 
 
 def geometric_mean(ratios: Sequence[float]) -> float:

@@ -1,0 +1,45 @@
+// Class loaders, and finding and defining classes (JVMS 5.3). A Loader owns its classes' metadata and the
+// references that the metadata holds; they die together when it is unloaded.
+#pragma once
+
+#include "vm/classes/class.h"
+
+extern Loader *boot_loader;
+
+// Leaves. A null ClassLoader is the boot loader, and the other way round.
+Loader *loader_of(Object *class_loader);
+Object *loader_object(const Loader *loader);
+// The boot, platform and application loaders are never unloaded.
+bool loader_is_permanent(const Loader *loader);
+// Zeroed low memory, aligned to 8 bytes, that lasts as long as the loader. Thread-safe; never NULL.
+void *loader_alloc(Loader *loader, size_t size_bytes) __attribute__((returns_nonnull));
+// Keeps the object alive as long as the loader is.
+Handle loader_keep(Loader *loader, Object *object);
+
+// Loads a class or array class by its internal name, through the loader. Throws NoClassDefFoundError.
+Class *class_load(Thread *t, Loader *loader, const Symbol *name);
+// Loads and initialises a boot class.
+Class *class_load_boot(Thread *t, const char *name);
+// The class of the type at the start of a descriptor, which may be primitive or void.
+Class *class_load_descriptor(Thread *t, Loader *loader, const char *descriptor);
+// Returns NULL without an exception if the boot loader has no such class.
+Class *class_try_boot(Thread *t, const Symbol *name);
+// Leaf. The class if this loader is on record as having loaded it, else NULL.
+Class *class_find_loaded(Loader *loader, const Symbol *name);
+
+typedef struct ClassDefinition {
+  Loader *loader;
+  const Symbol *name;   // The expected name, or NULL for any.
+  const uint8_t *bytes; // Copied.
+  size_t size_bytes;
+  const char *source; // For -verbose:class; may be NULL.
+  Handle protection_domain, class_data;
+  bool hidden, privileged; // The VM honours its own annotations in privileged classes.
+  Class *nest_host;        // For a hidden nestmate.
+} ClassDefinition;
+
+Class *class_define(Thread *t, const ClassDefinition *definition);
+
+// Leaf. Visits every class of every loader, array classes included; classes defined meanwhile may be missed.
+// The caller is a running thread or has stopped the world, and `visit` must not safepoint.
+void classes_each(void (*visit)(Class *cls, void *context), void *context);

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "common/base.h"
+
+// For states that the VM cannot go on from. Prints the message and aborts, which writes a crash report.
+void fatal(const char *format, ...) PRINTF_LIKE(1) __attribute__((noreturn, cold));

@@ -1,0 +1,38 @@
+// How the core tells the layers above it what happens. Each hook is NULL until its one subscriber sets it.
+// Those that take the current thread run on it, in the running state, and may safepoint unless marked as
+// leaves.
+#pragma once
+
+#include "vm/runtime/types.h"
+
+typedef struct Hooks {
+  // The debug core's.
+  void (*thread_started)(Thread *t);
+  void (*thread_ending)(Thread *t);
+  void (*class_loaded)(Thread *t, Class *cls);
+  void (*class_prepared)(Thread *t, Class *cls);
+  // May replace the bytes of a class about to be parsed with a block from malloc.
+  void (*class_file_loading)(Thread *t, Loader *loader, const Symbol *name, Handle protection_domain,
+                             const uint8_t **bytes, size_t *size_bytes);
+  void (*class_unloading)(Class *cls); // With the world stopped.
+  // The top frame is about to run an instruction with a trap, or any instruction while t->stepping.
+  void (*instruction)(Thread *t, Method *method, uint32_t bci);
+  // The top frame, which has bytecode, threw or received this from native code. It is not pending meanwhile.
+  void (*exception_thrown)(Thread *t, Handle exception);
+  void (*monitor_contended)(Thread *t, Handle object, bool entered);
+  void (*monitor_waiting)(Thread *t, Handle object, int64_t timeout_millis);
+  void (*monitor_waited)(Thread *t, Handle object, bool timed_out);
+  // Leaf. C code is about to overwrite these bytes of an object.
+  void (*heap_write)(Object *object, size_t offset, size_t size_bytes);
+
+  // The compiler's. The first runs when a class has joined the hierarchy and Method.overridden is up to date,
+  // before any instance of it exists; no lock is held.
+  void (*hierarchy_changed)(Thread *t, Class *added);
+  void (*call_site_changed)(Thread *t, Handle call_site);
+  void (*loader_unloading)(Loader *loader); // With the world stopped.
+
+  // The services'. An OutOfMemoryError with this message is about to be thrown.
+  void (*out_of_memory)(Thread *t, const char *message);
+} Hooks;
+
+extern Hooks hooks;

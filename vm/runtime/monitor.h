@@ -1,0 +1,47 @@
+// Java's monitors. An uncontended lock is two bits in the header and an entry on its owner's lock stack. A
+// thread that has spun in vain, or calls wait, inflates it to a Monitor in a side table.
+#pragma once
+
+#include "vm/runtime/object.h"
+#include "vm/runtime/thread.h"
+
+// `frame` is as in HeldLock. Never throws.
+void monitor_enter(Thread *t, Object *object, const void *frame);
+// Leaf. Returns false, and throws nothing, if the thread does not hold the monitor.
+bool monitor_exit(Thread *t, Object *object);
+
+// The fast paths, which compiled code mirrors. A repeated acquisition is one more entry on the lock stack;
+// only the last entry for an object releases its monitor. Both are leaves that return false when they did
+// nothing.
+static inline bool monitor_try_enter(Thread *t, Object *object, const void *frame) {
+  if (UNLIKELY(t->locks_top == t->locks_end)) return false;
+  uint32_t status = load_relaxed(&object->status) & ~(uint32_t)LOCK_MASK;
+  // The stack begins after an entry for no object.
+  if (t->locks_top[-1].object != object && !compare_exchange(&object->status, &status, status | LOCK_THIN))
+    return false;
+  *t->locks_top++ = (HeldLock){object, frame};
+  return true;
+}
+
+static inline bool monitor_try_exit(Thread *t, Object *object) {
+  HeldLock *top = t->locks_top - 1;
+  if (UNLIKELY(top->object != object)) return false;
+  if (top[-1].object != object) {
+    for (const HeldLock *held = t->locks; held < top; held++)
+      if (held->object == object) return false;
+    uint32_t status = (load_relaxed(&object->status) & ~(uint32_t)LOCK_MASK) | LOCK_THIN;
+    if (!compare_exchange(&object->status, &status, status & ~(uint32_t)LOCK_MASK)) return false;
+  }
+  t->locks_top = top;
+  return true;
+}
+
+// Both throw IllegalMonitorStateException; wait also InterruptedException. A timeout of 0 is for ever.
+bool monitor_wait(Thread *t, Handle object, int64_t timeout_millis);
+bool monitor_notify(Thread *t, Object *object, bool all);
+
+// Leaves, on the current thread or with the world stopped. A waiting thread keeps its lock-stack entries for
+// the object, but does not hold it.
+uint32_t monitor_hold_count(const Thread *thread, const Object *object);
+// With the world stopped. Threads that want it are those whose `contended` or `awaited` is the object.
+Thread *monitor_owner(const Object *object);

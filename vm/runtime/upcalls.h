@@ -1,0 +1,18 @@
+// What the core cannot work without, but a layer above it defines.
+#pragma once
+
+#include "vm/runtime/types.h"
+
+// interp/. Sets Method.entry of a new method, once its other fields are filled.
+void method_init_entry(Method *method);
+// interp/. Runs exactly this method on method->argument_slots values, which it copies before any safepoint.
+// A static method's class has been initialised by the caller.
+Value method_run(Thread *t, Method *method, const Value *args);
+
+// jdk/. Sets `builtin` or `native_function`, or throws UnsatisfiedLinkError.
+bool native_bind(Thread *t, Method *method);
+// jdk/. Calls `native_function` by the rules of JNI. `args` are the slots of the method's frame, and the lock
+// of a synchronized method is held.
+Value native_call(Thread *t, Method *method, Value *args);
+// jdk/. The table that every JNIEnv points to.
+extern const void *const jni_function_table;
