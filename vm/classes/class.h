@@ -76,7 +76,11 @@ struct Class {
 
   const Symbol *name; // In internal form: java/lang/String, [I; "int" for a primitive type.
   Loader *loader;     // The defining loader.
+  // Holds the class's metadata and references. It is `loader`, except that a hidden class that can be
+  // unloaded alone has a Loader to itself.
+  Loader *owner;
   Module *module;
+  Package *package; // That of the elements for an array class; java/lang for primitive types.
   Class *super;
   Class *array_class; // NULL until needed.
   // Direct subclasses, for the compiler's analysis of the hierarchy. Interfaces are not listed.

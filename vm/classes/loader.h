@@ -2,15 +2,40 @@
 // references that the metadata holds; they die together when it is unloaded.
 #pragma once
 
+#include "common/map.h"
 #include "vm/classes/class.h"
+#include "vm/classes/metaspace.h"
+
+struct Loader {
+  // Itself, or for the owner of a lone hidden class, that class's defining loader.
+  Loader *host;
+  Loader *next;
+  Class *first_class; // Those that it owns, the newest first.
+  Metaspace metaspace;
+  bool permanent;
+
+  // See classes/unloading.h.
+  bool marked;      // The collector's.
+  bool young_roots; // Set whenever a root is added; the collector clears it.
+  Object *anchor;
+  struct RootBlock *roots;
+
+  // The rest is unused by the owner of a lone hidden class, and guarded by classes_lock.
+  Handle object;
+  Map classes;  // By name: all that it has defined or initiated.
+  Map packages; // By name.
+  Module *unnamed_module, *first_module;
+};
 
 extern Loader *boot_loader;
+// Guards the loaders' tables and lists, modules, the hierarchy's links and changes of Class.state.
+extern Mutex classes_lock;
 
 // Leaves. A null ClassLoader is the boot loader, and the other way round.
 Loader *loader_of(Object *class_loader);
 Object *loader_object(const Loader *loader);
 // The boot, platform and application loaders are never unloaded.
-bool loader_is_permanent(const Loader *loader);
+static inline bool loader_is_permanent(const Loader *loader) { return loader->permanent; }
 // Zeroed low memory, aligned to 8 bytes, that lasts as long as the loader. Thread-safe; never NULL.
 void *loader_alloc(Loader *loader, size_t size_bytes) __attribute__((returns_nonnull));
 // Keeps the object alive as long as the loader is.
@@ -35,6 +60,7 @@ typedef struct ClassDefinition {
   const char *source; // For -verbose:class; may be NULL.
   Handle protection_domain, class_data;
   bool hidden, privileged; // The VM honours its own annotations in privileged classes.
+  bool strong;             // A hidden class that lives as long as its loader.
   Class *nest_host;        // For a hidden nestmate.
 } ClassDefinition;
 
@@ -43,3 +69,5 @@ Class *class_define(Thread *t, const ClassDefinition *definition);
 // Leaf. Visits every class of every loader, array classes included; classes defined meanwhile may be missed.
 // The caller is a running thread or has stopped the world, and `visit` must not safepoint.
 void classes_each(void (*visit)(Class *cls, void *context), void *context);
+// The same for the classes that the loader has defined or initiated, without hidden and array classes.
+void loader_each_visible_class(Loader *loader, void (*visit)(Class *cls, void *context), void *context);

@@ -2,16 +2,8 @@
 // serve as JNI and JDWP identifiers and fit 32 bits in instructions and stack traces.
 #pragma once
 
-#include "common/access_flags.h"
-#include "common/bytes.h"
+#include "common/classfile.h"
 #include "vm/classes/symbol.h"
-
-// An attribute's contents, or a whole attributes table from its count on, as the class file has it.
-// `data` is NULL when it is absent.
-typedef struct Attribute {
-  const uint8_t *data;
-  uint32_t size_bytes;
-} Attribute;
 
 // Rarely needed attributes (Signature, annotations, InnerClasses, LineNumberTable, ...) stay unparsed.
 // Returns the first of this name in the table.

@@ -15,6 +15,7 @@ typedef struct Loader Loader;
 typedef struct Method Method;
 typedef struct Module Module;
 typedef struct Object Object;
+typedef struct Package Package;
 typedef struct Symbol Symbol;
 typedef struct Thread Thread;
 
