@@ -85,6 +85,7 @@ struct Method {
   // Bound at the first call of a native method, or by RegisterNatives.
   Builtin builtin;
   void *native_function;
+  const BasicType *parameter_types; // Ends with 0. NULL until JNI needs it.
 };
 
 static inline bool method_is_static(const Method *method) { return method->access & ACC_STATIC; }

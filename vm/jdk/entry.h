@@ -46,11 +46,22 @@ static inline void vm_entry_end(VmEntry *entry) {
 #define RETURN_REF(object) return local_ref_leaving(&handle_scope_, object)
 
 // For C code of the VM that calls a JDK library: the thread is in native code until the end of the block.
-static inline Thread *native_begin(Thread *t) {
+typedef struct NativeScope {
+  Thread *thread;
+  Object **locals_base;
+} NativeScope;
+
+static inline NativeScope native_begin(Thread *t) {
+  NativeScope scope = {t, t->locals_base};
+  t->locals_base = t->handles_top;
   thread_become_safe(t, THREAD_NATIVE);
-  return t;
+  return scope;
 }
-#define NATIVE_SCOPE(t) Thread *native_ __attribute__((cleanup(blocking_end), unused)) = native_begin(t)
+static inline void native_end(NativeScope *scope) {
+  thread_become_running(scope->thread);
+  scope->thread->locals_base = scope->locals_base;
+}
+#define NATIVE_SCOPE(t) NativeScope native_ __attribute__((cleanup(native_end), unused)) = native_begin(t)
 
 // Leaves, for a running thread.
 static inline jobject local_ref(Thread *t, Object *object) {

@@ -24,7 +24,18 @@
   \
   X(BOOL, UseCompiler, true, "Compile hot methods (off with -Xint)") \
   X(INT, CompileThreshold, 1000, "Calls before a method is compiled; 0 compiles it at once (-Xcomp)") \
-  X(BOOL, BackgroundCompilation, true, "Go on interpreting while a method compiles (off with -Xbatch)")
+  X(BOOL, BackgroundCompilation, true, "Go on interpreting while a method compiles (off with -Xbatch)") \
+  \
+  X(SIZE, MaxDirectMemorySize, 0, "The most memory in direct buffers; as much as the heap unless set") \
+  X(BOOL, ReduceSignalUsage, false, "Leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone (-Xrs)") \
+  X(BOOL, MaxFDLimit, true, "Raise the limit on open files to the hard limit") \
+  X(TEXT, ErrorFile, NULL, "The file for a crash report; %p stands for the process's id") \
+  X(TEXT, OnError, NULL, "Shell commands to run after a crash; %p stands for the process's id") \
+  X(BOOL, ManagementServer, false, "Start the JMX agent, as any -Dcom.sun.management property does") \
+  X(BOOL, IgnoreUnrecognizedVMOptions, false, "Pass over unknown options instead of refusing to start") \
+  X(BOOL, PrintCommandLineFlags, false, "Print the flags that differ from their defaults") \
+  X(BOOL, PrintFlagsFinal, false, "Print every flag with its value") \
+  X(BOOL, Help, false, "Describe every flag and exit")
 // clang-format on
 
 typedef bool FLAG_BOOL;
@@ -41,6 +52,25 @@ typedef struct Flags {
 
 extern Flags flags;
 
+// Whether the user gave the flag a value: FLAG_IS_SET(MaxHeapSize). runtime/flags.h reaches flags by name.
+#define FLAG_IS_SET(name) flag_is_set(&flags.name)
+bool flag_is_set(const void *value);
+
+// From -agentlib:, -agentpath:, -Xrun or -javaagent:, which is the library "instrument".
+typedef struct AgentOption {
+  const char *library, *arguments; // `arguments` may be NULL.
+  bool is_path;
+} AgentOption;
+
+typedef struct Property {
+  const char *key, *value;
+} Property;
+
+typedef struct AssertionOption {
+  const char *name; // In internal form. The unnamed package is "".
+  bool is_package, enabled;
+} AssertionOption;
+
 // What the command line says beyond flags. It is fixed before the first thread exists.
 typedef struct Options {
   const char *java_home;
@@ -51,7 +81,18 @@ typedef struct Options {
   const char *jdwp;         // What follows -agentlib:jdwp=, or NULL.
   VEC(char *) logs;         // What follows each -Xlog.
   VEC(char *) vm_arguments; // All, as given.
-  int64_t start_nanos;
+  VEC(AgentOption) agents;  // All but JDWP.
+  VEC(Property) properties; // The system properties that the VM and the command line define.
+  VEC(AssertionOption) assertions;
+  bool user_assertions, system_assertions; // The defaults.
+  bool finalization_disabled;
+  int64_t start_nanos;  // In monotonic_nanos.
+  int64_t start_millis; // Since the epoch.
 } Options;
 
 extern Options options;
+
+// Returns NULL for a property that is not defined.
+const char *options_property(const char *key);
+// Keeps both pointers.
+void options_set_property(const char *key, const char *value);

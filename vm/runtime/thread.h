@@ -52,6 +52,7 @@ struct Thread {
   char *stack_limit; // Java code throws StackOverflowError rather than take the C stack below this.
   HeldLock *locks_top, *locks_end, *locks;
   Object **handles_top, **handles_end, **handles;
+  Object **locals_base; // Where the handles of the newest frame of JNI local references begin.
 
   // The interpreter's frames have a stack of their own, which grows upwards.
   char *frames, *frames_top, *frames_limit;

@@ -16,3 +16,5 @@ bool native_bind(Thread *t, Method *method);
 Value native_call(Thread *t, Method *method, Value *args);
 // jdk/. The table that every JNIEnv points to.
 extern const void *const jni_function_table;
+// jdk/. Leaf. Frees Thread.jni, as the thread ends.
+void jni_thread_release(Thread *t);
