@@ -1,0 +1,19 @@
+// What differs among the JDK releases whose class libraries the VM runs on.
+#pragma once
+
+#include "common/error.h"
+
+typedef struct JdkRelease {
+  uint32_t number;
+  int32_t jni_version, management_version;
+  bool wide_buffer_capacity;    // DirectByteBuffer's constructor for JNI takes the capacity as a long.
+  bool checks_native_access;    // ClassLoader.findNative is also told which method is being bound.
+  bool groups_list_threads;     // A ThreadGroup must be told of a thread that native code attaches.
+} JdkRelease;
+
+// Set by jdk_release_select.
+extern const JdkRelease *jdk_release;
+
+// Reads the release of the JDK in options.java_home, and sets options.jdk_release. Fails for one that the VM
+// does not support.
+bool jdk_release_select(Error *error);
