@@ -15,3 +15,8 @@ void backtrace_fill(Thread *t, Handle throwable);
 BacktraceEntry backtrace_entry(const Object *backtrace, int32_t index);
 // Whether the frame that threw was hidden, so that entry 0 is not where it happened.
 bool backtrace_top_is_hidden(const Object *backtrace);
+
+// For errors that are made before they are needed: gives the throwable an empty backtrace with room for some
+// frames, which the leaf backtrace_fill_reserved later fills.
+bool backtrace_reserve(Thread *t, Handle throwable);
+void backtrace_fill_reserved(Thread *t, Object *throwable);

@@ -20,3 +20,9 @@ void thread_throw_async(Object *thread, Object *exception);
 bool thread_take_interrupt(Thread *t);
 // Leaf. Makes a thread that waits on its `wakeups` look again.
 void thread_wake(Thread *thread);
+
+// Blocks until `done`, which runs in the running state, says so. Returns false if the deadline came first.
+bool thread_await(Thread *t, bool (*done)(Thread *t, void *context), void *context, int64_t deadline_nanos);
+// Leaves.
+bool thread_is_interrupted(const Thread *t);
+int64_t deadline_after(int64_t amount, int64_t nanos_per_unit);

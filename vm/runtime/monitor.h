@@ -1,5 +1,7 @@
-// Java's monitors. An uncontended lock is two bits in the header and an entry on its owner's lock stack. A
-// thread that has spun in vain, or calls wait, inflates it to a Monitor in a side table.
+// Java's monitors. A lock is two bits in the header and an entry on its owner's lock stack. A thread that has
+// spun in vain inflates it: it joins a queue in a side table, and marks the header so that the owner looks
+// there when it leaves. The lock is thin again as soon as its queue is empty, so nothing is allocated and
+// nothing needs deflating.
 #pragma once
 
 #include "vm/runtime/object.h"
@@ -45,3 +47,8 @@ bool monitor_notify(Thread *t, Object *object, bool all);
 uint32_t monitor_hold_count(const Thread *thread, const Object *object);
 // With the world stopped. Threads that want it are those whose `contended` or `awaited` is the object.
 Thread *monitor_owner(const Object *object);
+// With the world stopped. A thread that is being suspended may have been woken to take a monitor; wakes
+// another.
+void monitor_pass_turn(const Thread *thread);
+// Leaf. Releases the newest locks, as far as this frame took them.
+void monitors_release_frame(Thread *t, const void *frame);

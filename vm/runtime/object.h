@@ -15,7 +15,7 @@ enum {
   LOCK_MASK = 3,
   LOCK_FREE = 0,
   LOCK_THIN = 1,      // The owner has the object on its lock stack.
-  LOCK_INFLATED = 2,  // A Monitor in the side table has the state.
+  LOCK_INFLATED = 2,  // The same, and other threads may be queued for it.
   LOCK_FORWARDED = 3, // During collection only.
   AGE_SHIFT = 2,
   AGE_MAX = 15,

@@ -49,3 +49,7 @@ typedef struct SafepointCounts {
   int64_t stopping_nanos, stopped_nanos;
 } SafepointCounts;
 extern SafepointCounts safepoint_counts;
+
+// Under threads_lock, for a thread about to join the list. A caller that is not a running thread first waits
+// out any stop of the world.
+void safepoint_admit(Thread *thread);

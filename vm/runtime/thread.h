@@ -6,7 +6,12 @@
 #include "vm/os/sync.h"
 #include "vm/runtime/types.h"
 
-typedef enum ThreadState { THREAD_RUNNING, THREAD_NATIVE, THREAD_BLOCKED } ThreadState;
+typedef enum ThreadState {
+  THREAD_RUNNING,
+  THREAD_NATIVE,
+  THREAD_BLOCKED,
+  THREAD_STOPPED, // Held at a poll, by a stopped world or a suspension.
+} ThreadState;
 
 // Reasons for a thread to leave its fast path at the next poll.
 enum {
@@ -55,8 +60,12 @@ struct Thread {
   Object **locals_base; // Where the handles of the newest frame of JNI local references begin.
 
   // The interpreter's frames have a stack of their own, which grows upwards.
-  char *frames, *frames_top, *frames_limit;
-  bool stepping; // hooks.instruction runs before every instruction.
+  char *frames, *frames_limit, *frames_end;
+  bool stepping;        // hooks.instruction runs before every instruction.
+  uint8_t frame_action; // What a debugger wants done with the top frame before it goes on.
+  Value forced_result;
+  bool forced_result_is_ref;
+  uint8_t throw_depth; // How many exceptions the VM is constructing, one inside another.
 
   Object *object;          // The java.lang.Thread; NULL while it is being made.
   Object *async_exception; // From Thread.stop.
@@ -86,7 +95,8 @@ struct Thread {
 extern __thread Thread *current_thread __attribute__((tls_model("initial-exec")));
 
 // Every live thread. The list changes only in a running thread that holds threads_lock; read it under that
-// lock or with the world stopped. A Thread is freed once it has left the list.
+// lock or with the world stopped. A Thread that has left the list is reused, never freed, so a late wake-up
+// is harmless.
 extern Thread *first_thread;
 extern Mutex threads_lock;
 #define each_thread(thread) for (Thread *thread = first_thread; thread; thread = thread->next)

@@ -8,6 +8,8 @@ void method_init_entry(Method *method);
 // interp/. Runs exactly this method on method->argument_slots values, which it copies before any safepoint.
 // A static method's class has been initialised by the caller.
 Value method_run(Thread *t, Method *method, const Value *args);
+// interp/. With the world stopped, before the memory of dying loaders is freed.
+void profiles_forget_dying_classes(void);
 
 // jdk/. Sets `builtin` or `native_function`, or throws UnsatisfiedLinkError.
 bool native_bind(Thread *t, Method *method);

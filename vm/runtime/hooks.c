@@ -1,0 +1,3 @@
+#include "vm/runtime/hooks.h"
+
+Hooks hooks;

@@ -1,0 +1,108 @@
+#include "vm/runtime/safepoint.h"
+
+#include "common/clock.h"
+#include "vm/runtime/monitor.h"
+
+#include <sched.h>
+
+SafepointCounts safepoint_counts;
+
+// Under threads_lock.
+static Thread *stopper;
+static uint32_t stop_depth;
+static int64_t stopped_at_nanos;
+static Condition world_resumed;
+
+// A futex that changes when a thread becomes safe while the world is being stopped.
+static uint32_t arrivals;
+
+enum {
+  SPINS_BEFORE_SLEEP = 200,
+  // Becoming safe has no fence, so a thread can miss the request to announce itself.
+  RECHECK_NANOS = NANOS_PER_MILLI / 2,
+};
+
+static bool others_are_safe(const Thread *t) {
+  LOCK_SCOPE(&threads_lock);
+  each_thread (thread)
+    if (thread != t && load_ordered(&thread->state) == THREAD_RUNNING) return false;
+  return true;
+}
+
+static bool claim_world(Thread *t) {
+  LOCK_SCOPE(&threads_lock);
+  if (stopper || (t->poll & POLL_SUSPEND)) return false;
+  store_relaxed(&stopper, t);
+  each_thread (thread)
+    if (thread != t) fetch_or(&thread->poll, POLL_SAFEPOINT);
+  return true;
+}
+
+bool world_is_stopped_by(const Thread *t) { return load_relaxed(&stopper) == t; }
+
+void world_stop(Thread *t) {
+  if (world_is_stopped_by(t)) {
+    stop_depth++;
+    return;
+  }
+  while (!claim_world(t)) safepoint_block(t);
+  int64_t start_nanos = monotonic_nanos();
+  for (int round = 0;; round++) {
+    uint32_t seen = load_ordered(&arrivals);
+    if (others_are_safe(t)) break;
+    if (round < SPINS_BEFORE_SLEEP)
+      spin_pause();
+    else
+      futex_wait(&arrivals, seen, monotonic_nanos() + RECHECK_NANOS);
+  }
+  stop_depth = 1;
+  stopped_at_nanos = monotonic_nanos();
+  safepoint_counts.count++;
+  safepoint_counts.stopping_nanos += stopped_at_nanos - start_nanos;
+}
+
+// Under threads_lock. The releaser makes the thread running, so that it gets at least to its next poll
+// however soon the world is stopped again.
+static void release(Thread *thread, uint32_t reason) {
+  uint32_t left = fetch_and(&thread->poll, ~reason) & ~reason;
+  if ((left & (POLL_SAFEPOINT | POLL_SUSPEND)) || load_relaxed(&thread->state) != THREAD_STOPPED) return;
+  store_ordered(&thread->state, THREAD_RUNNING);
+  futex_wake_all(&thread->state);
+}
+
+void world_resume(Thread *t UNUSED) {
+  assert(world_is_stopped_by(t));
+  if (--stop_depth) return;
+  safepoint_counts.stopped_nanos += monotonic_nanos() - stopped_at_nanos;
+  LOCK_SCOPE(&threads_lock);
+  store_relaxed(&stopper, NULL);
+  each_thread (thread) release(thread, POLL_SAFEPOINT);
+  condition_broadcast(&world_resumed);
+}
+
+void thread_suspend(Thread *thread) {
+  fetch_or(&thread->poll, POLL_SUSPEND);
+  monitor_pass_turn(thread);
+}
+
+void thread_resume(Thread *thread) { release(thread, POLL_SUSPEND); }
+
+void safepoint_notify(Thread *t UNUSED) {
+  fetch_add(&arrivals, 1);
+  futex_wake_all(&arrivals);
+}
+
+void safepoint_block(Thread *t) {
+  {
+    LOCK_SCOPE(&threads_lock);
+    if (stopper == t || !(load_relaxed(&t->poll) & (POLL_SAFEPOINT | POLL_SUSPEND))) return;
+    store_ordered(&t->state, THREAD_STOPPED);
+  }
+  safepoint_notify(t);
+  while (load_ordered(&t->state) == THREAD_STOPPED) futex_wait(&t->state, THREAD_STOPPED, NO_DEADLINE);
+}
+
+void safepoint_admit(Thread *thread) {
+  while (!current_thread && stopper) condition_wait(&world_resumed, &threads_lock);
+  if (stopper) fetch_or(&thread->poll, POLL_SAFEPOINT);
+}

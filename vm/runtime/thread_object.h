@@ -1,0 +1,11 @@
+// What a thread's life cycle needs of its java.lang.Thread, beyond runtime/thread.h.
+#pragma once
+
+#include "vm/runtime/thread.h"
+
+// Leaves. The object is alive while it is bound to a Thread.
+void thread_object_bind(Object *object, Thread *thread);
+void thread_object_set_status(Object *object, ThreadStatus status);
+
+// For internal threads, which may start at any moment: fills in the fields without running Java code.
+bool thread_create_bare_object(Thread *t, const char *name);
