@@ -13,3 +13,7 @@ target_link_libraries(vm_objects PUBLIC common Threads::Threads m ${CMAKE_DL_LIB
 
 add_library(jvm SHARED)
 target_link_libraries(jvm PRIVATE vm_objects)
+
+# Each instruction must keep a jump of its own, which the processor then predicts on its own.
+set_source_files_properties(interp/execute.c PROPERTIES COMPILE_OPTIONS
+  "$<$<C_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping;-fno-tree-vectorize;-fpeel-loops;--param=max-goto-duplication-insns=32>")

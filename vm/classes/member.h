@@ -60,6 +60,7 @@ struct Method {
   int32_t countdown;    // Calls until the interpreter next looks up from its work.
   uint32_t invocations; // Counted in steps, as the countdown runs out.
   struct Translation *translations;
+  uint16_t tag_slots;
 
   // The compiler's. Zero is their initial state.
   void *compiled_entry;

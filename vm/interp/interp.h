@@ -9,8 +9,12 @@
 #include "vm/runtime/frames.h"
 
 static inline uint32_t frame_lock_slot(const Method *method) { return method->max_locals; }
-static inline uint32_t frame_stack_base(const Method *method) {
+// A method with subroutines also has tag_slots there, with a bit for each local that holds a reference.
+static inline uint32_t frame_tag_base(const Method *method) {
   return method->max_locals + method_is_synchronized(method);
+}
+static inline uint32_t frame_stack_base(const Method *method) {
+  return frame_tag_base(method) + method->tag_slots;
 }
 
 // ---- For the compiler
