@@ -1,12 +1,13 @@
 // Reading and writing objects from C. Every write goes through here, so that the write barrier, watchpoints
 // and the undo log see it. All are leaves, check nothing, and give no ordering: volatile access adds fences.
+// With a NULL object, the offset is the address of raw memory.
 #pragma once
 
 #include "vm/heap/barrier.h"
 #include "vm/runtime/hooks.h"
 
 static inline void access_before_write(Object *object, size_t offset, size_t size_bytes) {
-  if (UNLIKELY(hooks.heap_write)) hooks.heap_write(object, offset, size_bytes);
+  if (UNLIKELY(hooks.heap_write) && object) hooks.heap_write(object, offset, size_bytes);
 }
 
 // Defines field_int(object, offset), field_set_int(object, offset, value), and so on.
