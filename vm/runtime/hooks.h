@@ -33,6 +33,8 @@ typedef struct Hooks {
 
   // The services'. An OutOfMemoryError with this message is about to be thrown.
   void (*out_of_memory)(Thread *t, const char *message);
+  // Leaf. The thread has just allocated this object, which heap_sample_every chose.
+  void (*allocation_sampled)(Thread *t, Object *object);
 } Hooks;
 
 extern Hooks hooks;

@@ -9,10 +9,66 @@
   X(SIZE, InitialHeapSize, 0, "The heap's size at the start (-Xms); 0 derives it from the machine's memory") \
   X(SIZE, MaxHeapSize, 0, "The heap's largest size (-Xmx); 0 derives it from the machine's memory") \
   X(SIZE, MaxNewSize, 0, "The young generation's largest size (-Xmn); 0 derives it from NewRatio") \
-  X(BOOL, HeapDumpOnOutOfMemoryError, false, "Write a heap dump at the first OutOfMemoryError") \
-  X(TEXT, HeapDumpPath, NULL, "The file or folder for heap dumps") \
+  X(SIZE, NewSize, 0, "The young generation's size at the start (-Xmn); 0 derives it") \
+  X(INT, NewRatio, 2, "The old generation's size as a multiple of the young one's") \
+  X(INT, SurvivorRatio, 8, "Eden's size as a multiple of a survivor space's") \
+  X(INT, TargetSurvivorRatio, 50, "Promote sooner when survivors fill more than this percentage of their space") \
+  X(INT, MaxTenuringThreshold, 15, "The most young collections that an object survives before promotion") \
+  X(SIZE, PretenureSizeThreshold, 0, "Allocate larger objects in the old generation; 0 for half of eden") \
+  X(INT, MinHeapFreeRatio, 40, "Grow the old generation if a full collection leaves a smaller percentage free") \
+  X(INT, MaxHeapFreeRatio, 70, "Shrink the old generation if a full collection leaves a larger percentage free") \
+  X(INT, GCTimeRatio, 99, "Grow the heap until the program runs this many times as long as the collector") \
+  X(INT, MaxGCPauseMillis, 0, "Shrink eden while young collections take longer than this; 0 for no goal") \
+  X(SIZE, MaxRAM, 0, "The memory from which default sizes derive; 0 for the machine's or container's") \
+  X(REAL, MaxRAMPercentage, 25, "The default largest heap, as a percentage of memory") \
+  X(REAL, MinRAMPercentage, 50, "The same on machines with less than about 250 MiB") \
+  X(REAL, InitialRAMPercentage, 1.5625, "The default initial heap, as a percentage of memory") \
+  X(BOOL, UseContainerSupport, true, "Respect the memory and processor limits of control groups") \
+  X(INT, ActiveProcessorCount, -1, "The number of processors to assume; -1 asks the system") \
+  X(BOOL, UseTLAB, true, "Give each thread an allocation buffer") \
+  X(BOOL, AlwaysPreTouch, false, "Touch the initial heap's pages at the start") \
+  X(BOOL, UseTransparentHugePages, true, "Ask for huge pages once the program is past start-up") \
+  \
+  X(BOOL, UseSerialGC, false, "Collect on one thread; the default with one processor") \
+  X(BOOL, UseParallelGC, false, "Collect on several threads; the default otherwise") \
+  X(BOOL, UseParallelOldGC, false, "The same as UseParallelGC") \
+  X(BOOL, UseParNewGC, false, "The same as UseParallelGC") \
+  X(BOOL, UseEpsilonGC, false, "Never collect") \
+  X(BOOL, UseG1GC, false, "Runs the Parallel collector, with a warning") \
+  X(BOOL, UseConcMarkSweepGC, false, "Runs the Parallel collector, with a warning") \
+  X(BOOL, UseZGC, false, "Runs the Parallel collector, with a warning") \
+  X(BOOL, UseShenandoahGC, false, "Runs the Parallel collector, with a warning") \
+  X(INT, ParallelGCThreads, 0, "Threads in each collection; 0 suits them to the processors and the work") \
+  X(BOOL, UseGCOverheadLimit, true, "Throw OutOfMemoryError when Parallel collections achieve almost nothing") \
+  X(INT, GCTimeLimit, 98, "The percentage of time in collections above which the overhead limit applies") \
+  X(INT, GCHeapFreeLimit, 2, "The percentage of free heap below which the overhead limit applies") \
+  X(INT, SoftRefLRUPolicyMSPerMB, 1000, "How long an unused soft reference lasts for each free MiB of heap") \
+  X(BOOL, DisableExplicitGC, false, "Ignore System.gc()") \
   X(BOOL, StressGC, false, "Collect at every allocation") \
+  X(INT, StressGCInterval, 1, "With StressGC, collect only at each allocation of this many") \
   X(BOOL, VerifyHeap, false, "Check the heap before and after each collection") \
+  \
+  X(BOOL, PrintGC, false, "Log each collection (-verbose:gc)") \
+  X(BOOL, PrintGCDetails, false, "Log each collection with its spaces and times (-Xlog:gc*)") \
+  X(BOOL, PrintTenuringDistribution, false, "Log the ages of survivors (-Xlog:gc+age=trace)") \
+  X(BOOL, HeapDumpOnOutOfMemoryError, false, "Write a heap dump at the first OutOfMemoryError") \
+  X(BOOL, HeapDumpBeforeFullGC, false, "Write a heap dump before each full collection") \
+  X(BOOL, HeapDumpAfterFullGC, false, "Write a heap dump after each full collection") \
+  X(BOOL, HeapDumpOnCtrlBreak, false, "Write a heap dump at SIGQUIT") \
+  X(TEXT, HeapDumpPath, NULL, "The file or folder for heap dumps") \
+  X(INT, HeapDumpGzipLevel, 0, "Compress those dumps, from 1 (fastest) to 9; 0 for not at all") \
+  X(BOOL, ForkHeapDumps, true, "Write dumps of a running program from a snapshot, while it goes on") \
+  X(BOOL, SampleAllocations, false, "Record allocating stacks for dumps; on with HeapDumpOnOutOfMemoryError or a debugger") \
+  X(SIZE, AllocationSampleBytes, 0, "The mean distance between samples; 1 records every object, 0 suits the heap") \
+  X(BOOL, ExitOnOutOfMemoryError, false, "Exit with status 3 at the first OutOfMemoryError") \
+  X(BOOL, CrashOnOutOfMemoryError, false, "Abort with a crash report at the first OutOfMemoryError") \
+  X(TEXT, OnOutOfMemoryError, NULL, "Commands to run at the first OutOfMemoryError; %p is the process id") \
+  X(BOOL, PrintClassHistogram, false, "Print the class histogram at SIGQUIT") \
+  X(BOOL, PrintConcurrentLocks, false, "List java.util.concurrent locks in the thread dump at SIGQUIT") \
+  X(BOOL, UsePerfData, true, "Publish counters for jps and jstat") \
+  X(BOOL, PerfDisableSharedMem, false, "The same as -XX:-UsePerfData") \
+  X(BOOL, DisableAttachMechanism, false, "Refuse jcmd, jmap, jstack and other tools that attach") \
+  X(BOOL, StartAttachListener, false, "Listen for such tools from the start") \
   \
   X(INT, ThreadStackSize, 1024, "A thread's stack in KiB (-Xss)") \
   X(INT, MaxJavaStackTraceDepth, 1024, "The most frames that an exception remembers; 0 for all") \

@@ -36,8 +36,9 @@ typedef enum ThreadStatus {
 // The thread's allocation buffer. It is zeroed from `next` to `limit`; both are NULL when there is none.
 typedef struct Tlab {
   char *next, *limit;
-  char *start, *end;
+  char *start, *zeroed, *end;
   uint64_t retired_bytes;
+  uint64_t sample_at_bytes; // The allocation that takes the thread's total past this is sampled; 0 if undrawn.
   uint32_t critical_depth;
 } Tlab;
 
