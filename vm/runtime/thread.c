@@ -226,6 +226,9 @@ static void run_program_thread(Thread *t, void *context UNUSED) {
   prctl(PR_SET_NAME, name);
   free(name);
   if (hooks.thread_started) hooks.thread_started(t);
+  // JDK 17 lets a thread be stopped before it is started.
+  const Field *stillborn = optional_field(known.Thread, "stillborn");
+  if (stillborn && field_get(stillborn, t->object).i) return;
   call_virtual(t, known_method(known.Thread, "run", "()V"), &t->object);
 }
 
@@ -258,7 +261,7 @@ void threads_await_others(Thread *t) {
 
 void thread_visit_roots(Thread *thread, RootVisitor *visitor) {
   Object **fields[] = {&thread->object, &thread->exception, &thread->async_exception, &thread->contended,
-                       &thread->awaited};
+                       &thread->awaited, &thread->scoped_values};
   for (size_t i = 0; i < COUNT_OF(fields); i++) visitor->visit(visitor, fields[i]);
   if (thread->forced_result_is_ref) visitor->visit(visitor, &thread->forced_result.ref);
   for (Object **handle = thread->handles; handle < thread->handles_top; handle++)

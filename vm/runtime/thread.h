@@ -72,6 +72,7 @@ struct Thread {
   Object *async_exception; // From Thread.stop.
   Object *contended;       // The object whose monitor the thread is blocked on entering, or NULL.
   Object *awaited;         // The object on which it called wait, or NULL.
+  Object *scoped_values;   // ScopedValue's cache, from JDK 21 on.
   ThreadStatus status;
   bool daemon;
   bool internal;   // One of the VM's own: hidden from Java code and debuggers.
