@@ -25,7 +25,8 @@ static inline uint64_t bits_of(double value) {
 #define CALL(...) \
   (returns_real ? bits_of(((RealFunction)function)(__VA_ARGS__)) : ((WordFunction)function)(__VA_ARGS__))
 
-static __attribute__((noinline)) uint64_t call_with_stack(void *function, const CArguments *a, bool returns_real) {
+static __attribute__((noinline)) uint64_t call_with_stack(void *function, const CArguments *a,
+                                                          bool returns_real) {
   if (a->stack_count <= 16) return CALL(REGISTERS(a), WORDS_16(a->stack));
   return CALL(REGISTERS(a), WORDS_256(a->stack));
 }

@@ -26,14 +26,18 @@ typedef struct CArguments {
 static inline void c_arguments_init(CArguments *a) { a->word_count = a->real_count = a->stack_count = 0; }
 
 static inline void c_push_word(CArguments *a, uint64_t word) {
-  if (LIKELY(a->word_count < C_WORD_REGISTERS)) a->words[a->word_count++] = word;
-  else a->stack[a->stack_count++] = word;
+  if (LIKELY(a->word_count < C_WORD_REGISTERS))
+    a->words[a->word_count++] = word;
+  else
+    a->stack[a->stack_count++] = word;
 }
 
 // A double's bits, or a float's in the low half.
 static inline void c_push_real(CArguments *a, uint64_t bits) {
-  if (LIKELY(a->real_count < C_REAL_REGISTERS)) a->reals[a->real_count++].bits = bits;
-  else a->stack[a->stack_count++] = bits;
+  if (LIKELY(a->real_count < C_REAL_REGISTERS))
+    a->reals[a->real_count++].bits = bits;
+  else
+    a->stack[a->stack_count++] = bits;
 }
 
 // Returns the bits of the integer result register, or of the floating-point one.

@@ -45,8 +45,10 @@ char *java_home_version(const char *home, Error *error) {
   Buffer release = {0};
   if (buffer_read_file(&release, path, error)) {
     const char *line = strstr(buffer_text(&release), key);
-    if (line) version = xstrndup(line + strlen(key), strcspn(line + strlen(key), "\""));
-    else error_set(error, "%s has no JAVA_VERSION", path);
+    if (line)
+      version = xstrndup(line + strlen(key), strcspn(line + strlen(key), "\""));
+    else
+      error_set(error, "%s has no JAVA_VERSION", path);
   }
   if (!version) error_prefix(error, "%s is not a JDK that cjvm can use (17, 21 or 25; see JAVA_HOME)", home);
   buffer_destroy(&release);

@@ -81,8 +81,10 @@ static void *get_critical(JNIEnv *env, jarray array, jboolean *is_copy) {
 static void release_critical(JNIEnv *env, jarray array, void *elements, jint mode) {
   ENTER_VM(env);
   // As on HotSpot, any mode ends the region; libraries pass JNI_COMMIT and never call again.
-  if (elements == array_data(object_of(array))) heap_leave_critical(t);
-  else release_elements(env, array, elements, mode == JNI_ABORT ? JNI_ABORT : 0);
+  if (elements == array_data(object_of(array)))
+    heap_leave_critical(t);
+  else
+    release_elements(env, array, elements, mode == JNI_ABORT ? JNI_ABORT : 0);
 }
 
 static bool check_region(Thread *t, const Object *array, jsize start, jsize length) {
@@ -103,11 +105,14 @@ static void set_region(JNIEnv *env, jarray reference, jsize start, jsize length,
   ENTER_JNI(env);
   Object *array = object_of(reference);
   if (!check_region(t, array, start, length) || !length) return;
-  access_write_bytes(array, array_offset(shift_of(array), start), elements, (size_t)length << shift_of(array));
+  access_write_bytes(array, array_offset(shift_of(array), start), elements,
+                     (size_t)length << shift_of(array));
 }
 
-#define X(Name, Type, type, member) \
-  static jarray new_##Type##_array(JNIEnv *env, jsize length) { return new_primitive_array(env, type, length); }
+#define X(Name, Type, type, member)                             \
+  static jarray new_##Type##_array(JNIEnv *env, jsize length) { \
+    return new_primitive_array(env, type, length);              \
+  }
 JNI_PRIMITIVES(X)
 #undef X
 

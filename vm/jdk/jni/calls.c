@@ -88,9 +88,10 @@ static Value construct(JNIEnv *env, CallKind kind UNUSED, jclass cls, jmethodID 
     finish;                                                                         \
   }
 
-#define CALLS(Name, Type, finish)                                                                           \
-  THREE_FORMS(Call##Name##Method, Type, finish, call, CALL_VIRTUAL, jobject target)                         \
-  THREE_FORMS(CallNonvirtual##Name##Method, Type, finish, call, CALL_NONVIRTUAL, jobject target, jclass cls UNUSED) \
+#define CALLS(Name, Type, finish)                                                                \
+  THREE_FORMS(Call##Name##Method, Type, finish, call, CALL_VIRTUAL, jobject target)              \
+  THREE_FORMS(CallNonvirtual##Name##Method, Type, finish, call, CALL_NONVIRTUAL, jobject target, \
+              jclass cls UNUSED)                                                                 \
   THREE_FORMS(CallStatic##Name##Method, Type, finish, call, CALL_STATIC, jclass target)
 
 #define X(Name, Type, type, member) CALLS(Name, Type, return result.member)

@@ -44,7 +44,8 @@ static jclass find_class(JNIEnv *env, const char *name) {
   return cls && class_initialize(t, cls) ? JNI_RESULT(class_mirror(cls)) : NULL;
 }
 
-static jclass define_class(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes, jsize size_bytes) {
+static jclass define_class(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes,
+                           jsize size_bytes) {
   ENTER_JNI(env);
   ClassDefinition definition = {.loader = loader_of(object_of(loader)),
                                 .name = name ? class_name_symbol(t, name) : NULL,
@@ -70,14 +71,17 @@ static jobject get_module(JNIEnv *env, jclass mirror) {
   ENTER_JNI(env);
   if (object_is_a(object_of(mirror), known.Class))
     return JNI_RESULT(field_ref(object_of(mirror), OFFSET(Class, module)));
-  if (object_of(mirror)) throw_new(t, JAVA_LANG "IllegalArgumentException", "Invalid class");
-  else throw_new(t, JAVA_LANG "NullPointerException", "class is null");
+  if (object_of(mirror))
+    throw_new(t, JAVA_LANG "IllegalArgumentException", "Invalid class");
+  else
+    throw_new(t, JAVA_LANG "NullPointerException", "class is null");
   return NULL;
 }
 
 static const Symbol *existing_symbol(const char *text) { return symbol_find(text, strlen(text)); }
 
-static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const char *descriptor, bool is_static) {
+static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const char *descriptor,
+                             bool is_static) {
   ENTER_JNI(env);
   Class *cls = class_of_jclass(mirror);
   if (!class_initialize(t, cls)) return NULL;
@@ -90,8 +94,8 @@ static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const
   Method *method = name[0] == '<' ? class_declared_method(cls, name_symbol, descriptor_symbol)
                                   : class_find_method(cls, name_symbol, descriptor_symbol);
   if (method && method_is_static(method) == is_static) return (jmethodID)method;
-  throw_new(t, JAVA_LANG "NoSuchMethodError", "%sL%s;.%s%s", is_static ? "static " : "", cls->name->text, name,
-            descriptor);
+  throw_new(t, JAVA_LANG "NoSuchMethodError", "%sL%s;.%s%s", is_static ? "static " : "", cls->name->text,
+            name, descriptor);
   return NULL;
 }
 
@@ -103,7 +107,8 @@ static jmethodID get_static_method(JNIEnv *env, jclass cls, const char *name, co
   return find_method(env, cls, name, descriptor, true);
 }
 
-static jfieldID find_field(JNIEnv *env, jclass mirror, const char *name, const char *descriptor, bool is_static) {
+static jfieldID find_field(JNIEnv *env, jclass mirror, const char *name, const char *descriptor,
+                           bool is_static) {
   ENTER_JNI(env);
   Class *cls = class_of_jclass(mirror);
   if (!class_initialize(t, cls)) return NULL;
@@ -113,8 +118,10 @@ static jfieldID find_field(JNIEnv *env, jclass mirror, const char *name, const c
     Field *field = class_find_field(from, name_symbol, descriptor_symbol);
     if (field && field_is_static(field) == is_static) return (jfieldID)field;
   }
-  if (is_static) throw_new(t, JAVA_LANG "NoSuchFieldError", "%s", name);
-  else throw_new(t, JAVA_LANG "NoSuchFieldError", "%s.%s %s", class_java_name(cls)->text, name, descriptor);
+  if (is_static)
+    throw_new(t, JAVA_LANG "NoSuchFieldError", "%s", name);
+  else
+    throw_new(t, JAVA_LANG "NoSuchFieldError", "%s.%s %s", class_java_name(cls)->text, name, descriptor);
   return NULL;
 }
 
@@ -152,11 +159,14 @@ static bool register_native(Thread *t, const Class *cls, const JNINativeMethod *
   const Symbol *name = existing_symbol(entry->name), *descriptor = existing_symbol(entry->signature);
   Method *method = name && descriptor ? class_find_method(cls, name, descriptor) : NULL;
   if (!method || !method_is_native(method))
-    return throw_new(t, JAVA_LANG "NoSuchMethodError", "Method '%s.%s%s' %s", class_java_name(cls)->text, entry->name,
-                     entry->signature, method ? "is not declared as native" : "name or signature does not match");
+    return throw_new(t, JAVA_LANG "NoSuchMethodError", "Method '%s.%s%s' %s", class_java_name(cls)->text,
+                     entry->name, entry->signature,
+                     method ? "is not declared as native" : "name or signature does not match");
   Builtin builtin = builtin_find(method);
-  if (builtin) store_release(&method->builtin, builtin);
-  else store_release(&method->native_function, entry->fnPtr);
+  if (builtin)
+    store_release(&method->builtin, builtin);
+  else
+    store_release(&method->native_function, entry->fnPtr);
   return true;
 }
 
@@ -170,7 +180,7 @@ static jint register_natives(JNIEnv *env, jclass mirror, const JNINativeMethod *
 static jint unregister_natives(JNIEnv *env, jclass mirror) {
   ENTER_VM(env);
   const Class *cls = class_of_jclass(mirror);
-  each_method(method, cls) store_release(&method->native_function, NULL);
+  each_method (method, cls) store_release(&method->native_function, NULL);
   return JNI_OK;
 }
 

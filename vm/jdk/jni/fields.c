@@ -3,14 +3,14 @@
 #include "vm/jdk/jni/functions.h"
 #include "vm/runtime/access.h"
 
-#define X(Name, Type, type, member)                                            \
-  static Type get_##Type(JNIEnv *env, jobject object, jfieldID id) {           \
-    ENTER_VM(env);                                                             \
-    return field_get((Field *)id, object_of(object)).member;                   \
-  }                                                                            \
+#define X(Name, Type, type, member)                                              \
+  static Type get_##Type(JNIEnv *env, jobject object, jfieldID id) {             \
+    ENTER_VM(env);                                                               \
+    return field_get((Field *)id, object_of(object)).member;                     \
+  }                                                                              \
   static void set_##Type(JNIEnv *env, jobject object, jfieldID id, Type value) { \
-    ENTER_VM(env);                                                             \
-    field_set((Field *)id, object_of(object), (Value){.member = value});       \
+    ENTER_VM(env);                                                               \
+    field_set((Field *)id, object_of(object), (Value){.member = value});         \
   }
 JNI_PRIMITIVES(X)
 #undef X

@@ -14,12 +14,18 @@ static void append_mangled(Buffer *out, const char *text, size_t length) {
   size_t count = text_to_utf16(text, length, units);
   for (size_t i = 0; i < count; i++) {
     uint16_t unit = units[i];
-    if (unit < 0x80 && isalnum(unit)) buffer_u8(out, unit);
-    else if (unit == '/') buffer_puts(out, "_");
-    else if (unit == '_') buffer_puts(out, "_1");
-    else if (unit == ';') buffer_puts(out, "_2");
-    else if (unit == '[') buffer_puts(out, "_3");
-    else buffer_printf(out, "_0%04x", unit);
+    if (unit < 0x80 && isalnum(unit))
+      buffer_u8(out, unit);
+    else if (unit == '/')
+      buffer_puts(out, "_");
+    else if (unit == '_')
+      buffer_puts(out, "_1");
+    else if (unit == ';')
+      buffer_puts(out, "_2");
+    else if (unit == '[')
+      buffer_puts(out, "_3");
+    else
+      buffer_printf(out, "_0%04x", unit);
   }
   free(units);
 }
@@ -31,13 +37,15 @@ static void *find_in_loader(Thread *t, const Method *method, const char *symbol)
   if (!*name) return NULL;
   Handle loader = handle_new(t, loader_object(method->holder->loader));
   if (!jdk_release->checks_native_access) {
-    Method *find = known_method(known.ClassLoader, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J");
+    Method *find =
+        known_method(known.ClassLoader, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J");
     return (void *)call_exact(t, find, loader, name).j;
   }
   Handle java_name = handle_new(t, string_new(t, method->name->text));
   if (!*java_name) return NULL;
-  Method *find = known_method(known.ClassLoader, "findNative",
-                              "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J");
+  Method *find =
+      known_method(known.ClassLoader, "findNative",
+                   "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J");
   return (void *)call_exact(t, find, loader, method->holder->mirror, name, java_name).j;
 }
 
@@ -54,7 +62,8 @@ static void *find_function(Thread *t, const Method *method, const char *const na
 static void append_type_name(Buffer *out, const char *type) {
   size_t dimensions = strspn(type, "[");
   type += dimensions;
-  if (*type != 'L') buffer_puts(out, class_of_primitive((BasicType)*type)->name->text);
+  if (*type != 'L')
+    buffer_puts(out, class_of_primitive((BasicType)*type)->name->text);
   else
     while (*++type != ';') buffer_u8(out, *type == '/' ? '.' : *type);
   while (dimensions--) buffer_puts(out, "[]");

@@ -19,10 +19,14 @@ static void gather_arguments(CArguments *out, Thread *t, Method *method, Value *
   c_push_word(out, (uintptr_t)env_of_thread(t));
   c_push_word(out, method_is_static(method) ? (uintptr_t)method->holder->mirror : (uintptr_t)&slot++->ref);
   for (const BasicType *type = jni_parameter_types(method); *type; slot += type_slots(*type++)) {
-    if (*type == TYPE_REF) c_push_word(out, slot->ref ? (uintptr_t)&slot->ref : 0);
-    else if (*type == TYPE_LONG) c_push_word(out, slot->j);
-    else if (*type == TYPE_FLOAT || *type == TYPE_DOUBLE) c_push_real(out, slot->bits);
-    else c_push_word(out, (int64_t)slot->i);
+    if (*type == TYPE_REF)
+      c_push_word(out, slot->ref ? (uintptr_t)&slot->ref : 0);
+    else if (*type == TYPE_LONG)
+      c_push_word(out, slot->j);
+    else if (*type == TYPE_FLOAT || *type == TYPE_DOUBLE)
+      c_push_real(out, slot->bits);
+    else
+      c_push_word(out, (int64_t)slot->i);
   }
 }
 

@@ -78,15 +78,19 @@ static void exception_describe(JNIEnv *env) {
 
 static jint enter_monitor(JNIEnv *env, jobject object) {
   ENTER_JNI(env);
-  if (object_of(object)) monitor_enter(t, object_of(object), NULL);
-  else throw_null_pointer(t);
+  if (object_of(object))
+    monitor_enter(t, object_of(object), NULL);
+  else
+    throw_null_pointer(t);
   return t->exception ? JNI_ERR : JNI_OK;
 }
 
 static jint exit_monitor(JNIEnv *env, jobject object) {
   ENTER_JNI(env);
-  if (!object_of(object)) throw_null_pointer(t);
-  else if (!monitor_exit(t, object_of(object))) throw_illegal_monitor_state(t);
+  if (!object_of(object))
+    throw_null_pointer(t);
+  else if (!monitor_exit(t, object_of(object)))
+    throw_illegal_monitor_state(t);
   return t->exception ? JNI_ERR : JNI_OK;
 }
 
@@ -94,12 +98,14 @@ static jobject new_direct_buffer(JNIEnv *env, void *address, jlong capacity) {
   ENTER_JNI(env);
   Class *cls = class_load_boot(t, "java/nio/DirectByteBuffer");
   if (!cls) return NULL;
-  return JNI_RESULT(jdk_release->wide_buffer_capacity ? call_new(t, cls, "(JJ)V", (jlong)address, capacity)
-                                                      : call_new(t, cls, "(JI)V", (jlong)address, (jint)capacity));
+  return JNI_RESULT(jdk_release->wide_buffer_capacity
+                        ? call_new(t, cls, "(JJ)V", (jlong)address, capacity)
+                        : call_new(t, cls, "(JI)V", (jlong)address, (jint)capacity));
 }
 
 // Returns false unless the object is a direct buffer.
-static bool read_buffer_field(JNIEnv *env, jobject reference, const Symbol *name, const Symbol *type, Value *value) {
+static bool read_buffer_field(JNIEnv *env, jobject reference, const Symbol *name, const Symbol *type,
+                              Value *value) {
   ENTER_VM(env);
   const Object *buffer = object_of(reference);
   if (!is_instance_of_boot_class(buffer, SYM("sun/nio/ch/DirectBuffer"))) return false;

@@ -54,8 +54,10 @@ static void delete_local(JNIEnv *env, jobject reference) {
   if (slot < t->handles || slot >= t->handles_top || !*slot) return;
   *slot = NULL;
   if (slot < t->locals_base) return;
-  if (slot + 1 == t->handles_top) t->handles_top = slot;
-  else vec_push(&jni_thread(t)->deleted, slot);
+  if (slot + 1 == t->handles_top)
+    t->handles_top = slot;
+  else
+    vec_push(&jni_thread(t)->deleted, slot);
 }
 
 static jint ensure_capacity(JNIEnv *env, jint capacity) {

@@ -53,8 +53,12 @@ static const char *get_utf_chars(JNIEnv *env, jstring string, jboolean *is_copy)
   return string_to_utf8(object_of(string));
 }
 
-static void release_chars(JNIEnv *env UNUSED, jstring string UNUSED, const jchar *units) { free((void *)units); }
-static void release_utf_chars(JNIEnv *env UNUSED, jstring string UNUSED, const char *text) { free((void *)text); }
+static void release_chars(JNIEnv *env UNUSED, jstring string UNUSED, const jchar *units) {
+  free((void *)units);
+}
+static void release_utf_chars(JNIEnv *env UNUSED, jstring string UNUSED, const char *text) {
+  free((void *)text);
+}
 
 static bool check_region(Thread *t, const Object *string, jsize start, jsize count) {
   return (start >= 0 && count >= 0 && start <= string_length(string) - count) ||
@@ -73,8 +77,10 @@ static void get_utf_region(JNIEnv *env, jstring reference, jsize start, jsize co
   if (!check_region(t, string, start, count) || !out) return;
   const void *data = array_data(string_value(string));
   Buffer text = {0};
-  if (string_is_latin1(string)) text_append_latin1(&text, (const uint8_t *)data + start, count, UTF8_MODIFIED);
-  else text_append_utf16(&text, (const uint16_t *)data + start, count, UTF8_MODIFIED);
+  if (string_is_latin1(string))
+    text_append_latin1(&text, (const uint8_t *)data + start, count, UTF8_MODIFIED);
+  else
+    text_append_utf16(&text, (const uint16_t *)data + start, count, UTF8_MODIFIED);
   memcpy(out, buffer_text(&text), text.length + 1);
   buffer_destroy(&text);
 }
