@@ -39,4 +39,4 @@ static inline void *vec_grow(void *items, size_t *capacity, size_t needed, size_
 #define vec_destroy(vec) (free((vec)->items), (vec)->items = NULL, (void)((vec)->count = (vec)->capacity = 0))
 // Declares `item`, a pointer to each item in turn. The vector must not grow meanwhile.
 #define vec_each(item, vec) \
-  for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
+  for (__typeof__((vec)->items + 0) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
