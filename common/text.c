@@ -2,6 +2,11 @@
 
 #include "common/alloc.h"
 
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "common/alloc.h"
+
 #include <stdlib.h>
 
 enum { REPLACEMENT = 0xfffd, HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SUPPLEMENTARY = 0x10000 };
@@ -90,4 +95,20 @@ void text_append_printable(Buffer *out, const char *text, size_t length) {
     }
   }
   free(units);
+}
+
+size_t text_edit_distance(const char *a, const char *b) {
+  size_t length = strlen(b), *row = xmalloc((length + 1) * sizeof *row);
+  for (size_t j = 0; j <= length; j++) row[j] = j;
+  for (; *a; a++) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= length; j++) {
+      size_t replaced = diagonal + (tolower((unsigned char)*a) != tolower((unsigned char)b[j - 1]));
+      diagonal = row[j];
+      row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+    }
+  }
+  size_t distance = row[length];
+  free(row);
+  return distance;
 }

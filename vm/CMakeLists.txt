@@ -13,6 +13,14 @@ target_link_libraries(vm_objects PUBLIC common Threads::Threads m ${CMAKE_DL_LIB
 
 add_library(jvm SHARED)
 target_link_libraries(jvm PRIVATE vm_objects)
+set_target_properties(jvm PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libjvm.map)
+target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libjvm.map LINKER:-Bsymbolic)
+set_source_files_properties(launcher/properties.c PROPERTIES
+  COMPILE_DEFINITIONS CJ_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
+
+add_executable(cjvm launcher/main.c os/java_home.c)
+target_link_libraries(cjvm PRIVATE common ${CMAKE_DL_LIBS})
+add_dependencies(cjvm jvm)
 
 # Each instruction must keep a jump of its own, which the processor then predicts on its own.
 set_source_files_properties(interp/execute.c PROPERTIES COMPILE_OPTIONS

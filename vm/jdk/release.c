@@ -4,7 +4,7 @@
 #include "vm/runtime/options.h"
 
 static const JdkRelease releases[] = {
-    {.number = 17, .jni_version = 0xa0000, .management_version = 0x20030000, .groups_list_threads = true},
+    {.number = 17, .jni_version = 0xa0000, .management_version = 0x20030000},
     {.number = 21, .jni_version = 0x150000, .management_version = 0x20040000, .wide_buffer_capacity = true},
     {.number = 25,
      .jni_version = 0x180000,

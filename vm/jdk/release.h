@@ -8,7 +8,6 @@ typedef struct JdkRelease {
   int32_t jni_version, management_version;
   bool wide_buffer_capacity; // DirectByteBuffer's constructor for JNI takes the capacity as a long.
   bool checks_native_access; // ClassLoader.findNative is also told which method is being bound.
-  bool groups_list_threads;  // A ThreadGroup must be told of a thread that native code attaches.
 } JdkRelease;
 
 // Set by jdk_release_select.

@@ -4,12 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+char fatal_message[FATAL_MESSAGE_BYTES];
+
 void fatal(const char *format, ...) {
   va_list args;
   va_start(args, format);
-  fputs("cjvm: fatal error: ", stderr);
-  vfprintf(stderr, format, args);
-  fputc('\n', stderr);
+  vsnprintf(fatal_message, sizeof fatal_message, format, args);
   va_end(args);
+  fprintf(stderr, "cjvm: fatal error: %s\n", fatal_message);
   abort();
 }

@@ -35,6 +35,8 @@ typedef struct Hooks {
   void (*out_of_memory)(Thread *t, const char *message);
   // Leaf. The thread has just allocated this object, which heap_sample_every chose.
   void (*allocation_sampled)(Thread *t, Object *object);
+  // SIGQUIT came. Runs on the Signal Dispatcher.
+  void (*quit_signal)(Thread *t);
 } Hooks;
 
 extern Hooks hooks;
