@@ -9,6 +9,9 @@ add_library(vm_objects OBJECT ${sources})
 target_include_directories(vm_objects SYSTEM PUBLIC ${JDK_HOME}/include ${JDK_HOME}/include/linux)
 # The heap is read under many types, Java's integers wrap, and its floating point never fuses.
 target_compile_options(vm_objects PUBLIC -fno-strict-aliasing -fwrapv -ffp-contract=off -fno-math-errno -fno-plt)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_compile_options(vm_objects PRIVATE -mpopcnt)
+endif()
 target_link_libraries(vm_objects PUBLIC common Threads::Threads m ${CMAKE_DL_LIBS})
 
 add_library(jvm SHARED)

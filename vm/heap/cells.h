@@ -18,3 +18,8 @@ void cell_free(Handle cell);
 typedef enum CellKind { CELL_NONE, CELL_STRONG, CELL_WEAK, CELL_GLOBAL } CellKind;
 // CELL_NONE for any address that is not a cell.
 CellKind cell_kind(Handle handle);
+
+// For the collector and dumps, with the world stopped. Both leave out cells that hold NULL; the second also
+// skips most of those that hold old objects.
+void cells_visit(CellKind kind, RootVisitor *visitor);
+void cells_visit_young(CellKind kind, RootVisitor *visitor);

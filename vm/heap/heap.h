@@ -41,6 +41,8 @@ uint64_t heap_allocated_bytes(const Thread *t);
 
 // A full collection. The cause is for the log: "System.gc()".
 void heap_collect(Thread *t, const char *cause);
+// One that also clears all soft references: the last resort before an OutOfMemoryError.
+void heap_collect_thoroughly(Thread *t, const char *cause);
 
 // Between these, objects stay where they are, also while the thread is in native code. They nest.
 void heap_enter_critical(Thread *t);
@@ -53,6 +55,20 @@ HeapUsage heap_usage(void);
 
 // With the world stopped: visits every object, live or not.
 void heap_each_object(void (*visit)(Object *object, void *context), void *context);
+// False only for collection listeners, after a failed promotion.
+bool heap_is_walkable(void);
+
+// For a forked copy of the stopped VM, which no Java code will use again: finds the objects that a full
+// collection would keep and clears the references that it would, but moves nothing.
+void heap_mark_snapshot(void);
+void heap_each_marked_object(void (*visit)(Object *object, void *context), void *context);
+bool heap_is_marked(const Object *object);
+
+// From now on, hooks.allocation_sampled sees each allocated byte's object with a chance of 1 in `mean_bytes`.
+void heap_sample_every(size_t mean_bytes);
+
+// The processors that the VM may use, by the flags and limits. It is looked up again now and then.
+uint32_t heap_processor_count(void);
 
 // The references that collections have cleared, chained through Reference.discovered, for the Reference
 // Handler.

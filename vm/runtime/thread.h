@@ -38,7 +38,8 @@ typedef struct Tlab {
   char *next, *limit;
   char *start, *zeroed, *end;
   uint64_t retired_bytes;
-  uint64_t sample_at_bytes; // The allocation that takes the thread's total past this is sampled; 0 if undrawn.
+  uint64_t
+      sample_at_bytes; // The allocation that takes the thread's total past this is sampled; 0 if undrawn.
   uint32_t critical_depth;
 } Tlab;
 

@@ -1,0 +1,73 @@
+#include "vm/heap/workers.h"
+
+#include "vm/os/sync.h"
+
+#include <sched.h>
+
+enum { HELPER_STACK_BYTES = 256 * KIB, SPINS_BEFORE_YIELD = 200 };
+
+static struct {
+  Mutex lock;
+  Condition offered, finished;
+  void (*job)(uint32_t worker); // NULL while none is open.
+  uint32_t next_worker, worker_count;
+  uint32_t started, working;
+} gang;
+
+static void *helper_main(void *unused UNUSED) {
+  pthread_setname_np(pthread_self(), "GC Thread");
+  mutex_lock(&gang.lock);
+  for (;;) {
+    while (!gang.job || gang.next_worker == gang.worker_count) condition_wait(&gang.offered, &gang.lock);
+    void (*job)(uint32_t) = gang.job;
+    uint32_t worker = gang.next_worker++;
+    fetch_add(&gang.working, 1);
+    mutex_unlock(&gang.lock);
+    job(worker);
+    mutex_lock(&gang.lock);
+    if (fetch_add(&gang.working, -1) == 1) condition_broadcast(&gang.finished);
+  }
+  return NULL;
+}
+
+// Collections go on with fewer workers if the system has no thread to give.
+static void start_helpers(uint32_t count) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  for (pthread_t thread; gang.started < count && !pthread_create(&thread, &attributes, helper_main, NULL);)
+    gang.started++;
+  pthread_attr_destroy(&attributes);
+}
+
+static void offer(uint32_t count, void (*job)(uint32_t worker)) {
+  if (gang.started < count - 1) start_helpers(count - 1);
+  mutex_lock(&gang.lock);
+  gang.job = job;
+  gang.next_worker = 1;
+  gang.worker_count = count;
+  mutex_unlock(&gang.lock);
+  condition_broadcast(&gang.offered);
+}
+
+static void await_helpers(void) {
+  // They are usually about to finish, and waking from sleep takes longer than that.
+  for (int i = 0; i < SPINS_BEFORE_YIELD && load_acquire(&gang.working); i++) spin_pause();
+  LOCK_SCOPE(&gang.lock);
+  gang.job = NULL;
+  while (load_acquire(&gang.working)) condition_wait(&gang.finished, &gang.lock);
+}
+
+void workers_run(uint32_t count, void (*job)(uint32_t worker)) {
+  if (count > 1) offer(count, job);
+  job(0);
+  if (count > 1) await_helpers();
+}
+
+void workers_back_off(uint32_t *spins) {
+  if (++*spins < SPINS_BEFORE_YIELD)
+    spin_pause();
+  else
+    sched_yield();
+}

@@ -1,0 +1,10 @@
+// How much of the machine this process may use, control groups (versions 1 and 2) included.
+#pragma once
+
+#include "common/base.h"
+
+// Each looks at the control groups only if asked to.
+uint64_t limits_memory_bytes(bool in_container);
+uint32_t limits_processor_count(bool in_container);
+// What could be allocated now without swapping or meeting a limit.
+uint64_t limits_available_memory_bytes(bool in_container);
