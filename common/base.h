@@ -17,6 +17,9 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
+// -1, 0 or 1, as a sort's comparison returns.
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 #define GIB ((size_t)1 << 30)

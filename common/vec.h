@@ -36,6 +36,8 @@ static inline void *vec_grow(void *items, size_t *capacity, size_t needed, size_
     size_t at_ = (index);                                                                              \
     memmove((vec)->items + at_, (vec)->items + at_ + 1, (--(vec)->count - at_) * VEC_ITEM_BYTES(vec)); \
   })
+#define vec_sort(vec, compare) \
+  ((vec)->count > 1 ? qsort((vec)->items, (vec)->count, VEC_ITEM_BYTES(vec), compare) : (void)0)
 #define vec_destroy(vec) (free((vec)->items), (vec)->items = NULL, (void)((vec)->count = (vec)->capacity = 0))
 // Declares `item`, a pointer to each item in turn. The vector must not grow meanwhile.
 #define vec_each(item, vec) \
