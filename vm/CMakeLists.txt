@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
 list(FILTER sources EXCLUDE REGEX "/launcher/main\\.c$")
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  list(FILTER sources EXCLUDE REGEX "/vm/jit/")
+  list(FILTER sources EXCLUDE REGEX "/vm/(jit|jdk/foreign)/")
 endif()
 
 # The objects are a library of their own so that unit tests and fuzzers can link hidden functions.

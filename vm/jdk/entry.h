@@ -79,3 +79,16 @@ static inline Class *class_of_jclass(jclass mirror) { return class_of_mirror(obj
 static inline jclass local_class(Thread *t, const Class *cls) {
   return cls ? local_ref(t, class_mirror(cls)) : NULL;
 }
+
+// Widens an integer that native code gave, whose upper bits may be anything.
+static inline Value value_from_native(BasicType type, uint64_t bits) {
+  switch (type) {
+  case TYPE_BOOLEAN: return int_value((jboolean)bits != 0);
+  case TYPE_BYTE: return int_value((jbyte)bits);
+  case TYPE_CHAR: return int_value((jchar)bits);
+  case TYPE_SHORT: return int_value((jshort)bits);
+  case TYPE_INT:
+  case TYPE_FLOAT: return int_value((jint)bits);
+  default: return (Value){.bits = bits};
+  }
+}

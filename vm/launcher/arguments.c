@@ -172,6 +172,11 @@ static bool set_size(Parser *parser, const char *detail, const char *rest) {
   return ok;
 }
 
+static bool set_young_size(Parser *parser, const char *detail UNUSED, const char *rest) {
+  return set_size(parser, "NewSize initial young generation", rest) &&
+         set_size(parser, "MaxNewSize largest young generation", rest);
+}
+
 static bool set_stack_size(Parser *parser, const char *detail UNUSED, const char *rest) {
   uint64_t size_bytes;
   if (!flag_parse_size(rest, &size_bytes) || size_bytes > GIB)
@@ -305,7 +310,7 @@ static const struct {
     {"-XX:*", set_given_flag, NULL},
     {"-Xms*", set_size, "InitialHeapSize initial heap"},
     {"-Xmx*", set_size, "MaxHeapSize maximum heap"},
-    {"-Xmn*", set_size, "MaxNewSize initial young generation"},
+    {"-Xmn*", set_young_size, NULL},
     {"-Xss*", set_stack_size, NULL},
     {"-Xint", set_flags, "-UseCompiler"},
     {"-Xmixed", set_flags, "+UseCompiler"},
@@ -321,8 +326,8 @@ static const struct {
     {"-Xrs", set_flags, "+ReduceSignalUsage"},
     {"-verbose", set_flags, "+TraceClassLoading"},
     {"-verbose:class", set_flags, "+TraceClassLoading"},
-    {"-verbose:gc", add_log, ":gc"},
-    {"-Xloggc:*", add_log, ":gc:"},
+    {"-verbose:gc", set_flags, "+PrintGC"},
+    {"-Xloggc:*", add_log, ":gc:file="},
     {"-Xlog", add_log, ""},
     {"-Xlog:*", add_log, ":"},
     {"-ea", set_assertions, NULL},

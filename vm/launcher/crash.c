@@ -1,6 +1,7 @@
 #include "vm/launcher/crash.h"
 
 #include "common/clock.h"
+#include "vm/jdk/unsafe/faults.h"
 #include "vm/os/commands.h"
 #include "vm/os/fatal.h"
 #include "vm/os/faults.h"
@@ -175,6 +176,7 @@ static bool call_previous_handler(int signal, siginfo_t *info, void *context) {
 }
 
 static void on_fault(int number, siginfo_t *info, void *context) {
+  if (number == SIGBUS) unsafe_recover_from_fault();
   if (fault_filters_run(number, info, context)) return;
   if (!load_relaxed(&crash.reporter) && call_previous_handler(number, info, context) && number != SIGABRT)
     return;

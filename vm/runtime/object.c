@@ -6,6 +6,7 @@
 #include "vm/runtime/call.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/handles.h"
+#include "vm/runtime/options.h"
 
 int32_t object_assign_hash(Object *object) {
   static __thread Random random __attribute__((tls_model("initial-exec")));
@@ -19,6 +20,7 @@ int32_t object_assign_hash(Object *object) {
 }
 
 bool object_register_finalizer(Thread *t, Handle object) {
+  if (options.finalization_disabled) return true;
   call_exact(t, known_method(known.Finalizer, "register", "(Ljava/lang/Object;)V"), object);
   return !t->exception;
 }

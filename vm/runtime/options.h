@@ -88,6 +88,7 @@
   X(TEXT, ErrorFile, NULL, "The file for a crash report; %p stands for the process's id") \
   X(TEXT, OnError, NULL, "Shell commands to run after a crash; %p stands for the process's id") \
   X(BOOL, ManagementServer, false, "Start the JMX agent, as any -Dcom.sun.management property does") \
+  X(BOOL, EnableDynamicAgentLoading, false, "On JDK 21 and later, do not warn when an agent is loaded at run time") \
   X(BOOL, IgnoreUnrecognizedVMOptions, false, "Pass over unknown options instead of refusing to start") \
   X(BOOL, PrintCommandLineFlags, false, "Print the flags that differ from their defaults") \
   X(BOOL, PrintFlagsFinal, false, "Print every flag with its value") \

@@ -29,7 +29,7 @@ static Value run(Thread *t, Method *method, Object *receiver, Arguments argument
   if (receiver) *slot++ = ref_value(receiver);
   for (const BasicType *type = jni_parameter_types(method); *type; type++) {
     jvalue given = arguments.list ? next_in_list(arguments.list, *type) : *arguments.array++;
-    *slot++ = *type == TYPE_REF ? ref_value(object_of(given.l)) : jni_narrow_value(*type, given.j);
+    *slot++ = *type == TYPE_REF ? ref_value(object_of(given.l)) : value_from_native(*type, given.j);
     if (type_is_wide(*type)) *slot++ = NO_VALUE;
   }
   return method_run(t, method, slots);

@@ -39,19 +39,6 @@ static inline const BasicType *jni_parameter_types(Method *method) {
   return LIKELY(types) ? types : jni_find_parameter_types(method);
 }
 
-// Widens an integer that native code gave, whose upper bits may be anything.
-static inline Value jni_narrow_value(BasicType type, uint64_t bits) {
-  switch (type) {
-  case TYPE_BOOLEAN: return int_value((jboolean)bits != 0);
-  case TYPE_BYTE: return int_value((jbyte)bits);
-  case TYPE_CHAR: return int_value((jchar)bits);
-  case TYPE_SHORT: return int_value((jshort)bits);
-  case TYPE_INT:
-  case TYPE_FLOAT: return int_value((jint)bits);
-  default: return (Value){.bits = bits};
-  }
-}
-
 // The scope of a function that may throw or run Java code. Native code often calls one with an exception
 // pending; that is set aside, and comes back unless the function throws its own.
 typedef struct JniScope {

@@ -46,5 +46,5 @@ Value native_call(Thread *t, Method *method, Value *args) {
     result = c_call(function, &arguments, type == TYPE_FLOAT || type == TYPE_DOUBLE);
   }
   if (UNLIKELY(t->exception) || type == TYPE_VOID) return NO_VALUE;
-  return type == TYPE_REF ? ref_value(handle_get((Handle)result)) : jni_narrow_value(type, result);
+  return type == TYPE_REF ? ref_value(handle_get((Handle)result)) : value_from_native(type, result);
 }
