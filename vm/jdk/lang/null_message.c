@@ -110,7 +110,7 @@ static bool put_expression(Message *message, uint32_t bci, uint32_t slot, int de
   } else if (source.op == OP_BIPUSH || source.op == OP_SIPUSH) {
     buffer_printf(out, "%d", source.value);
   } else if (source.op == OP_AALOAD || source.op == OP_IALOAD) {
-    buffer_puts(out, put_expression(message, origin, 1, detail - 1) ? "[" : "...[");
+    buffer_puts(out, put_expression(message, origin, 1, detail - 1) ? "[" : "<array>[");
     buffer_puts(out, put_expression(message, origin, 0, detail) ? "]" : "...]");
   } else if (source.op == OP_GETFIELD) {
     if (put_expression(message, origin, 0, detail - 1)) buffer_puts(out, ".");

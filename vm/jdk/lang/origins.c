@@ -88,6 +88,7 @@ static void flow(Analysis *analysis, const Origins *state, uint32_t from, uint32
     analysis->found_behind |= to <= from;
     return;
   }
+  known_state->written_locals |= state->written_locals;
   for (uint32_t i = 0; i < MIN(state->depth, known_state->depth); i++)
     if (known_state->bcis[i] != state->bcis[i]) known_state->bcis[i] = NO_ORIGIN;
 }

@@ -8,7 +8,7 @@ enum { NO_ORIGIN = -1 };
 
 // The state before one instruction.
 typedef struct Origins {
-  uint64_t written_locals; // Of the first 64, those stored to on the first path found to here.
+  uint64_t written_locals; // Of the first 64, those stored to on some path to here.
   uint32_t depth;
   int32_t bcis[]; // For each slot of the stack, deepest first; NO_ORIGIN where paths disagree.
 } Origins;

@@ -1,0 +1,2 @@
+add_java_programs(soak)
+add_cmocka_tests(real DEPENDS soak_programs cjvm)
