@@ -22,3 +22,11 @@ enum {
   ACC_ENUM = 0x4000,
   ACC_MODULE = 0x8000,
 };
+
+// The flags that mean something in each place. A VM ignores the others.
+enum {
+  CLASS_ACCESS_FLAGS = 0x7631,
+  INNER_CLASS_ACCESS_FLAGS = 0x761f,
+  FIELD_ACCESS_FLAGS = 0x50df,
+  METHOD_ACCESS_FLAGS = 0x1dff,
+};

@@ -11,6 +11,8 @@
 // A Java release's major version is its number plus this.
 enum { CLASSFILE_RELEASE_BASE = 44, CLASSFILE_PREVIEW_MINOR = 0xffff };
 
+enum { MAX_ARRAY_DIMENSIONS = 255 };
+
 enum {
   CONSTANT_Unusable = 0, // Entry 0, the second half of a long or double, and anything out of range.
   CONSTANT_Utf8 = 1,

@@ -36,6 +36,10 @@ enum {
   CLASS_CLONEABLE = 1 << 2,
   CLASS_RECORD = 1 << 3,
   CLASS_TRUSTED = 1 << 4, // Exempt from verification and access checks: reflection's generated accessors.
+  CLASS_SEALED = 1 << 5,
+  CLASS_FROM_IMAGE = 1 << 6,        // Exactly as the JDK has it, so it needs no format check or verification.
+  CLASS_DECLARES_DEFAULTS = 1 << 7, // An interface with instance methods that are not abstract.
+  CLASS_HAS_DEFAULTS = 1 << 8,      // It or a supertype is such an interface.
 };
 
 enum { DISPLAY_DEPTH = 8 };
@@ -80,8 +84,8 @@ struct Class {
   // unloaded alone has a Loader to itself.
   Loader *owner;
   Module *module;
-  Package *package; // That of the elements for an array class; java/lang for primitive types.
-  Class *super;
+  Package *package;   // That of the elements for an array class; java/lang for primitive types.
+  Class *super;       // Object for an interface, as in its class file.
   Class *array_class; // NULL until needed.
   // Direct subclasses, for the compiler's analysis of the hierarchy. Interfaces are not listed.
   Class *first_subclass, *next_sibling;
@@ -96,6 +100,17 @@ struct Class {
   Attribute attributes;
   Attribute class_file; // The bytes that defined it.
   Thread *initializer;  // While CLASS_INITIALIZING.
+
+  // For vm/classes alone. Names and hosts are NULL until needed.
+  const Symbol *java_name;
+  Class *nest_host;
+  const Symbol *nest_error;    // Why the class is its own host although it names another.
+  Handle initialization_error; // While CLASS_ERRONEOUS; may be NULL.
+  uint16_t *method_index;      // A hash table of places in `methods`, counted from 1; NULL if there are few.
+  uint32_t method_index_mask;
+  uint32_t gaps[3];          // The offsets of an unused byte, short and int in an instance, or 0.
+  bool announced;            // hooks.hierarchy_changed has run.
+  bool defaults_initialized; // So is every interface with default methods among it and its supertypes.
 
   uint32_t vtable_length;
   Method *vtable[]; // Filled at definition. Methods that only interfaces declare go through the itable.
@@ -113,6 +128,11 @@ static inline bool class_is_array(const Class *cls) {
 }
 static inline bool class_is_initialized(const Class *cls) {
   return load_acquire(&cls->state) == CLASS_INITIALIZED;
+}
+// The innermost component of an array class; any other class itself.
+static inline const Class *class_element(const Class *cls) {
+  while (cls->component) cls = cls->component;
+  return cls;
 }
 static inline Object *class_mirror(const Class *cls) { return *cls->mirror; }
 
@@ -134,6 +154,10 @@ static inline bool class_is_subtype(const Class *cls, const Class *target) {
 Method *class_declared_method(const Class *cls, const Symbol *name, const Symbol *descriptor);
 Method *class_find_method(const Class *cls, const Symbol *name, const Symbol *descriptor);
 Field *class_find_field(const Class *cls, const Symbol *name, const Symbol *descriptor);
+// Builds the index that class_declared_method uses. Call it again if `methods` has changed.
+void class_index_methods(Class *cls);
+// Whether an attribute that is a list of classes, such as NestMembers, has this name.
+bool class_attribute_lists(const Class *cls, const char *attribute, const Symbol *class_name);
 // What Class.getModifiers returns, and the SourceFile attribute or NULL.
 uint32_t class_modifiers(const Class *cls);
 const Symbol *class_source_file(const Class *cls);
@@ -141,6 +165,7 @@ const Symbol *class_source_file(const Class *cls);
 const Symbol *class_java_name(const Class *cls);
 bool class_same_package(const Class *a, const Class *b);
 
+// NULL for TYPE_REF and any letter that is no type.
 Class *class_of_primitive(BasicType type);
 Class *class_of_primitive_array(BasicType element_type);
 Class *class_array_of(Thread *t, Class *component);

@@ -28,3 +28,14 @@ static inline Method *itable_lookup(const Class *receiver, const Method *resolve
 Method *method_select(Thread *t, Class *receiver, Method *resolved);
 // Leaf. The same, but returns NULL instead of throwing. Any thread may call it.
 Method *method_try_select(Class *receiver, Method *resolved);
+
+// Leaves. The table of a class that has selected nothing yet.
+Itable *itable_empty(void);
+// Among the maximally specific superinterface methods (JVMS 5.4.3.3), one that is not abstract if there is
+// any, and a second such if they conflict. Both are NULL if no superinterface declares the method.
+typedef struct InterfaceMatch {
+  Method *method, *rival;
+} InterfaceMatch;
+InterfaceMatch method_most_specific(const Class *cls, const Symbol *name, const Symbol *descriptor);
+// Not a leaf.
+bool throw_conflicting_defaults(Thread *t, InterfaceMatch match);

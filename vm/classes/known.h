@@ -38,10 +38,19 @@
   X(Class, componentType, NULL) \
   X(Class, name, NULL) \
   X(Class, classData, NULL) \
+  X(Class, modifiers, NULL) \
+  X(Class, primitive, NULL) \
   X(String, value, NULL) \
   X(String, coder, NULL) \
   X(ClassLoader, vmloader, "J") \
+  X(ClassLoader, parent, NULL) \
+  X(ClassLoader, nameAndId, NULL) \
+  X(ClassLoader, unnamedModule, NULL) \
+  X(ClassLoader, parallelLockMap, NULL) \
   X(Module, vmmodule, "J") \
+  X(Module, name, NULL) \
+  X(Module, loader, NULL) \
+  X(System, security, NULL) \
   X(Throwable, backtrace, NULL) \
   X(Throwable, depth, NULL) \
   X(Throwable, detailMessage, NULL) \
@@ -61,6 +70,10 @@
   X(MethodHandle, form, NULL) \
   X(LambdaForm, vmentry, NULL) \
   X(MemberName, method, NULL) \
+  X(MemberName, clazz, NULL) \
+  X(MemberName, name, NULL) \
+  X(MemberName, type, NULL) \
+  X(MemberName, flags, NULL) \
   X(MemberName, vmindex, "J") \
   X(ResolvedMethodName, vmtarget, "J") \
   X(ResolvedMethodName, vmholder, "Ljava/lang/Class;")

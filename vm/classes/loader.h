@@ -19,6 +19,8 @@ struct Loader {
   bool young_roots; // Set whenever a root is added; the collector clears it.
   Object *anchor;
   struct RootBlock *roots;
+  struct AdoptedBlock *adopted;
+  bool abandoned; // Its hidden class could not be defined.
 
   // The rest is unused by the owner of a lone hidden class, and guarded by classes_lock.
   Handle object;
@@ -47,6 +49,9 @@ Class *class_load(Thread *t, Loader *loader, const Symbol *name);
 Class *class_load_boot(Thread *t, const char *name);
 // The class of the type at the start of a descriptor, which may be primitive or void.
 Class *class_load_descriptor(Thread *t, Loader *loader, const char *descriptor);
+// Like class_load, but leaves a ClassNotFoundException as it is, and returns NULL without an exception if the
+// name is no class's and the loader does not throw.
+Class *class_try_load(Thread *t, Loader *loader, const Symbol *name);
 // Returns NULL without an exception if the boot loader has no such class.
 Class *class_try_boot(Thread *t, const Symbol *name);
 // Leaf. The class if this loader is on record as having loaded it, else NULL.
@@ -69,5 +74,6 @@ Class *class_define(Thread *t, const ClassDefinition *definition);
 // Leaf. Visits every class of every loader, array classes included; classes defined meanwhile may be missed.
 // The caller is a running thread or has stopped the world, and `visit` must not safepoint.
 void classes_each(void (*visit)(Class *cls, void *context), void *context);
+void loaders_each(void (*visit)(Loader *loader, void *context), void *context);
 // The same for the classes that the loader has defined or initiated, without hidden and array classes.
 void loader_each_visible_class(Loader *loader, void (*visit)(Class *cls, void *context), void *context);

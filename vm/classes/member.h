@@ -96,6 +96,8 @@ static inline bool field_is_static(const Field *field) { return field->access & 
 
 // Whether a final field keeps its value even against reflection: static, or in a hidden class or record.
 bool field_is_trusted_final(const Field *field);
+// Sets the descriptor and what follows from it and `access`.
+void method_set_descriptor(Method *method, const Symbol *descriptor);
 // Returns -1 without line numbers, and -2 for a native method.
 int32_t method_line_at(const Method *method, uint32_t bci);
 
@@ -104,4 +106,10 @@ int32_t method_line_at(const Method *method, uint32_t bci);
 static inline const char *descriptor_next(const char *type) {
   while (*type == '[') type++;
   return (*type == 'L' ? strchr(type, ';') : type) + 1;
+}
+
+// The result type of a method descriptor. A class's name may hold a parenthesis.
+static inline const char *descriptor_result(const char *descriptor) {
+  for (descriptor++; *descriptor != ')';) descriptor = descriptor_next(descriptor);
+  return descriptor + 1;
 }

@@ -37,6 +37,8 @@ bool package_is_exported_to(const Package *package, const Module *to);
 Package *package_find(Loader *loader, const Symbol *name);
 // The same, but any other package joins the loader's unnamed module.
 Package *package_get(Loader *loader, const Symbol *name);
+// The name of the package in which a class of this name lies.
+const Symbol *package_name_of(const Symbol *class_name);
 // Visits every module, named or not. `visit` must not safepoint.
 void modules_each(void (*visit)(Module *module, void *context), void *context);
 void packages_each(Loader *loader, void (*visit)(Package *package, void *context), void *context);
@@ -56,6 +58,9 @@ void module_set_boot_unnamed(Object *object);
 // `to` is NULL for all unnamed modules.
 void module_add_reads(Module *from, const Module *to);
 void package_export_to(Package *package, const Module *to);
+// A loader's first and last steps. The boot loader's unnamed module has no object at first.
+void modules_init_loader(Loader *loader, Object *unnamed_module);
+void modules_destroy_loader(Loader *loader);
 
 // For messages: "A and B are in module java.base of loader 'bootstrap'", or "A is in ...; B is in ...".
 // `b` may be NULL.

@@ -6,6 +6,7 @@
 #include "vm/classes/class.h"
 
 // Leaves that read the class file's facts. Tags are the CONSTANT_ values of common/classfile.h.
+const Constants *pool_constants(const ConstantPool *pool);
 uint32_t pool_count(const ConstantPool *pool);
 uint8_t pool_tag(const ConstantPool *pool, uint32_t index);
 const Symbol *pool_utf8(const ConstantPool *pool, uint32_t index);
@@ -44,6 +45,8 @@ typedef struct Constant {
   Value value;
 } Constant;
 bool resolve_constant(Thread *t, ConstantPool *pool, uint32_t index, Constant *constant);
+// The same with a primitive in a new box. Check t->exception, since the constant may be null.
+Object *resolve_constant_boxed(Thread *t, ConstantPool *pool, uint32_t index);
 
 // Leaves for the compiler's thread: the same answers if they are known without loading a class or running
 // Java code, else NULL or false.

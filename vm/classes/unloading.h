@@ -19,6 +19,14 @@ void loader_visit_roots(Loader *loader, RootVisitor *visitor);
 // Unloads every such loader whose `marked` is false: calls the hooks, takes its classes out of all tables and
 // frees its memory, Class records included. So call it when nothing will read dead objects' headers any more.
 void loaders_unload_unmarked(void);
+// During that, and for the hooks that it calls.
+static inline bool loader_is_dying(const Loader *loader) {
+  return !loader->permanent && (!loader->marked || loader->abandoned);
+}
+
+// Not a leaf: runs before each definition. Collects when metaspace has grown much or is full, and throws
+// OutOfMemoryError if it stays full.
+bool metaspace_make_room(Thread *t, const Loader *loader);
 
 typedef struct ClassCounts {
   uint64_t loaded, unloaded; // Since the start; array classes are not counted.

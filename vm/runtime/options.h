@@ -74,6 +74,7 @@
   X(INT, MaxJavaStackTraceDepth, 1024, "The most frames that an exception remembers; 0 for all") \
   X(BOOL, ShowCodeDetailsInExceptionMessages, true, "Say in a NullPointerException what was null") \
   \
+  X(SIZE, MaxMetaspaceSize, 0, "The most memory for class metadata; 0 for as much as there is room for") \
   X(BOOL, BytecodeVerificationLocal, false, "Verify the boot loader's classes") \
   X(BOOL, BytecodeVerificationRemote, true, "Verify all other classes") \
   X(BOOL, TraceClassLoading, false, "Print each class as it is loaded (-verbose:class)") \

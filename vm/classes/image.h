@@ -1,0 +1,15 @@
+// The JDK's run-time image, lib/modules. It is mapped, and classes are used where they lie.
+#pragma once
+
+#include "common/error.h"
+
+// A class file's contents.
+typedef struct ClassBytes {
+  const uint8_t *data; // NULL when there is no such file.
+  size_t size_bytes;
+  bool allocated; // From malloc, and the receiver's to free; otherwise it lasts for ever.
+} ClassBytes;
+
+bool image_open(const char *java_home, Error *error);
+// Thread-safe.
+ClassBytes image_find_class(const char *module, const char *class_name);
