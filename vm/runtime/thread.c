@@ -94,6 +94,7 @@ static void thread_free(Thread *thread) {
   {
     LOCK_SCOPE(&threads_lock);
     uncount(thread);
+    thread_counts.allocated_by_ended_bytes += heap_allocated_bytes(thread);
     *(thread->previous ? &thread->previous->next : &first_thread) = thread->next;
     *(thread->next ? &thread->next->previous : &last_thread) = thread->previous;
     free(thread->locks - 1);

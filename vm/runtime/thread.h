@@ -107,6 +107,7 @@ extern Mutex threads_lock;
 typedef struct ThreadCounts {
   uint32_t live, daemons, peak; // Internal threads are not counted.
   uint64_t started;
+  uint64_t allocated_by_ended_bytes; // By the threads that have left the list.
 } ThreadCounts;
 extern ThreadCounts thread_counts; // Under threads_lock.
 
