@@ -18,8 +18,7 @@ static Value holds_lock(Thread *t, Value *args) {
   return int_value(args[0].ref ? monitor_hold_count(t, args[0].ref) > 0 : throw_null_pointer(t));
 }
 
-BUILTINS(thread, "java/lang/Thread", {"currentThread", NULL, current},
-         {"currentCarrierThread", NULL, current}, {"holdsLock", NULL, holds_lock},
+BUILTINS(thread, "java/lang/Thread", {"currentThread", NULL, current}, {"holdsLock", NULL, holds_lock},
          {"clearInterruptEvent", NULL, builtin_nothing});
 
 JVM_EXPORT jobject JVM_CurrentThread(JNIEnv *env, jclass cls UNUSED) {

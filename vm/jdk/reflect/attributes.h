@@ -22,5 +22,3 @@ bool constant_is_tagged(Thread *t, const ConstantPool *pool, int32_t index, uint
 // Stores the two strings of a NameAndType entry in an array, from `position` on.
 bool constant_put_name_and_type(Thread *t, const ConstantPool *pool, uint32_t index, Handle array,
                                 size_t position);
-
-const Constants *pool_constants(const ConstantPool *pool);
