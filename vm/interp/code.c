@@ -1,7 +1,6 @@
 #include "vm/interp/code.h"
 
 #include "vm/classes/loader.h"
-#include "vm/interp/intrinsics.h"
 #include "vm/interp/translate.h"
 
 Compiler compiler;
@@ -55,7 +54,8 @@ void code_route(Method *method) {
 static struct Translation *translation_of(Method *method) {
   if (method->translations) return method->translations;
   struct Translation *translation = loader_alloc(method->holder->owner, sizeof *translation);
-  translation->intrinsic = intrinsic_for(method);
+  const IntrinsicEntry *entry = intrinsic_for(method);
+  translation->intrinsic = entry ? entry->function : NULL;
   store_release(&method->translations, translation);
   return translation;
 }

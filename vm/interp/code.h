@@ -3,6 +3,7 @@
 
 #include "vm/interp/insn.h"
 #include "vm/interp/interp.h"
+#include "vm/interp/intrinsics/intrinsics.h"
 
 #define NO_UNIT UINT32_MAX
 
@@ -17,10 +18,6 @@ typedef struct Code {
   const struct ReferenceMaps *maps;
   const uint32_t *profile_units;
 } Code;
-
-// A leaf that stands in for a library method. It returns false, having changed nothing, to have the bytecode
-// run.
-typedef bool (*Intrinsic)(const Value *args, Value *result);
 
 struct Translation {
   const Insn *body; // Where interpretation begins, once any lock is taken.

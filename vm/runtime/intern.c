@@ -14,18 +14,12 @@ static Mutex lock;
 static Entry *entries;
 static size_t count, capacity;
 
-static bool same_contents(const Object *a, const Object *b) {
-  const Object *a_value = string_value(a), *b_value = string_value(b);
-  return string_is_latin1(a) == string_is_latin1(b) && array_length(a_value) == array_length(b_value) &&
-         memcmp(array_data(a_value), array_data(b_value), array_length(a_value)) == 0;
-}
-
 // The entry of an equal string, or the free one where it belongs. With no string, the latter.
 static Entry *find(uint64_t hash, const Object *string) {
   for (size_t at = hash;; at++) {
     Entry *entry = &entries[at & (capacity - 1)];
     if (!entry->string) return entry;
-    if (string && entry->hash == hash && *entry->string && same_contents(*entry->string, string))
+    if (string && entry->hash == hash && *entry->string && strings_equal(*entry->string, string))
       return entry;
   }
 }

@@ -21,6 +21,11 @@ static inline Object *string_value(const Object *string) { return field_ref(stri
 static inline int32_t string_length(const Object *string) {
   return array_length(string_value(string)) >> !string_is_latin1(string);
 }
+static inline bool strings_equal(const Object *a, const Object *b) {
+  const Object *a_value = string_value(a), *b_value = string_value(b);
+  return string_is_latin1(a) == string_is_latin1(b) && array_length(a_value) == array_length(b_value) &&
+         memcmp(array_data(a_value), array_data(b_value), array_length(a_value)) == 0;
+}
 void string_get_utf16(const Object *string, size_t start, size_t count, uint16_t *units);
 void string_append(Buffer *out, const Object *string, Utf8Kind kind);
 // Modified UTF-8, for the caller to free.

@@ -261,8 +261,8 @@ void threads_await_others(Thread *t) {
 }
 
 void thread_visit_roots(Thread *thread, RootVisitor *visitor) {
-  Object **fields[] = {&thread->object, &thread->exception, &thread->async_exception, &thread->contended,
-                       &thread->awaited, &thread->scoped_values};
+  Object **fields[] = {&thread->object,    &thread->exception, &thread->async_exception,
+                       &thread->contended, &thread->awaited,   &thread->scoped_values};
   for (size_t i = 0; i < COUNT_OF(fields); i++) visitor->visit(visitor, fields[i]);
   if (thread->forced_result_is_ref) visitor->visit(visitor, &thread->forced_result.ref);
   for (Object **handle = thread->handles; handle < thread->handles_top; handle++)
