@@ -93,12 +93,13 @@ static bool push_domains(Thread *t, Handle privileged_context) {
 
 JVM_EXPORT jobject JVM_GetStackAccessControlContext(JNIEnv *env, jclass cls UNUSED) {
   ENTER_VM_SCOPED(env);
-  Class *domain_class = BOOT_CLASS(t, "java/security/ProtectionDomain");
-  if (!domain_class) return NULL;
   Handle privileged_context = handle_new(t, NULL), domains = handle_new(t, NULL), first = t->handles_top;
   bool privileged = push_domains(t, privileged_context), only_system_code = t->handles_top == first;
   if (only_system_code && privileged && !*privileged_context) return NULL;
-  if (!only_system_code && !(*domains = library_array_of_handles(t, domain_class, first))) return NULL;
+  if (!only_system_code) { // The first call comes before ProtectionDomain can be initialised.
+    Class *domain_class = BOOT_CLASS(t, "java/security/ProtectionDomain");
+    if (!domain_class || !(*domains = library_array_of_handles(t, domain_class, first))) return NULL;
+  }
 
   Handle context = library_new(t, BOOT_CLASS(t, "java/security/AccessControlContext"));
   if (!context) return NULL;
