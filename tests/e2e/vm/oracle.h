@@ -1,0 +1,6 @@
+// Runs each program of tests/programs/vm on HotSpot and on cjvm, which must print the same and end alike.
+// A program may hold a line "// options: ..." for both VMs, and a line "// skip: MODE, because ...".
+#pragma once
+
+// `options` is NULL-terminated, and for cjvm alone. Returns the number of failures.
+int compare_programs(const char *mode, const char *const *options);
