@@ -1,0 +1,306 @@
+import java.io.BufferedReader;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.IntUnaryOperator;
+import java.util.zip.Adler32;
+
+/** The VM's slower roads. Runs the static method named by the first argument, and prints its result and seconds. */
+public class Roads {
+    interface Action {
+        void run() throws Exception;
+    }
+
+    public static class Sample {
+        public int count;
+
+        public int add(int n) {
+            return count += n;
+        }
+    }
+
+    static class Definer extends ClassLoader {
+        Class<?> define(byte[] bytes) {
+            return defineClass(null, bytes, 0, bytes.length);
+        }
+    }
+
+    static byte[] sampleBytes() throws IOException {
+        try (InputStream in = Roads.class.getResourceAsStream("Roads$Sample.class")) {
+            return in.readAllBytes();
+        }
+    }
+
+    static Thread start(Action action) {
+        Thread thread = new Thread(null, () -> {
+            try {
+                action.run();
+            } catch (Exception e) {
+                throw new IllegalStateException(e);
+            }
+        }, "worker");
+        thread.start();
+        return thread;
+    }
+
+    static void inThreads(int count, Action action) throws InterruptedException {
+        List<Thread> threads = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            threads.add(start(action));
+        }
+        for (Thread thread : threads) {
+            thread.join();
+        }
+    }
+
+    static int atDepth(int depth, IntUnaryOperator action) {
+        return depth == 0 ? action.applyAsInt(0) : atDepth(depth - 1, action) + 1;
+    }
+
+    static long reflectiveCalls(int n) throws Exception {
+        Method add = Sample.class.getMethod("add", int.class);
+        Field count = Sample.class.getField("count");
+        long sum = 0;
+        for (int i = 0; i < n; i++) {
+            Sample sample = Sample.class.getConstructor().newInstance();
+            add.invoke(sample, i & 63);
+            sum += count.getInt(sample);
+        }
+        return sum;
+    }
+
+    static long reflectiveListing(int n) throws Exception {
+        byte[] bytes = sampleBytes();
+        long sum = 0;
+        for (int i = 0; i < n; i++) {
+            Class<?> fresh = new Definer().define(bytes);
+            sum += fresh.getMethods().length + fresh.getFields().length + fresh.getConstructors().length;
+        }
+        return sum;
+    }
+
+    static long proxyCalls(int n) {
+        IntUnaryOperator proxy = (IntUnaryOperator) Proxy.newProxyInstance(null,
+                new Class<?>[] {IntUnaryOperator.class}, (self, method, arguments) -> (int) arguments[0] & 7);
+        long sum = 0;
+        for (int i = 0; i < n; i++) {
+            sum += proxy.applyAsInt(i);
+        }
+        return sum;
+    }
+
+    static long exceptions(int n) {
+        long sum = 0;
+        for (int i = 0; i < n; i++) {
+            try {
+                atDepth(10, x -> Integer.parseInt("no number"));
+            } catch (NumberFormatException e) {
+                sum++;
+            }
+        }
+        return sum;
+    }
+
+    static long stackTraces(int n) {
+        long sum = 0;
+        for (int i = 0; i < n; i++) {
+            sum += atDepth(30, x -> new Throwable().getStackTrace()[5].getLineNumber());
+        }
+        return sum;
+    }
+
+    static long stackWalks(int n) {
+        StackWalker walker = StackWalker.getInstance();
+        long sum = 0;
+        for (int i = 0; i < n; i++) {
+            sum += atDepth(30, x -> walker.walk(s -> s.mapToInt(frame -> frame.getMethodName().length()).sum()));
+        }
+        return sum;
+    }
+
+    static long deepStack(int n) throws InterruptedException {
+        long[] sum = {0};
+        Thread thread = new Thread(null, () -> {
+            for (int i = 0; i < 20; i++) {
+                sum[0] += atDepth(n, x -> {
+                    System.gc();
+                    return StackWalker.getInstance().walk(frames -> (int) frames.count());
+                });
+            }
+        }, "deep", 1L << 30);
+        thread.start();
+        thread.join();
+        return sum[0];
+    }
+
+    static long nativeCalls(int n) {
+        Adler32 checksum = new Adler32();
+        byte[] bytes = {1, 2, 3, 4};
+        for (int i = 0; i < n; i++) {
+            checksum.update(i);
+            checksum.update(bytes);
+        }
+        return checksum.getValue();
+    }
+
+    static long contendedMonitor(int n) throws InterruptedException {
+        Sample shared = new Sample();
+        inThreads(8, () -> {
+            for (int i = 0; i < n / 8; i++) {
+                synchronized (shared) {
+                    shared.add(1);
+                }
+            }
+        });
+        return shared.count;
+    }
+
+    static long contendedLock(int n) throws InterruptedException {
+        Sample shared = new Sample();
+        ReentrantLock lock = new ReentrantLock();
+        inThreads(8, () -> {
+            for (int i = 0; i < n / 8; i++) {
+                lock.lock();
+                shared.add(1);
+                lock.unlock();
+            }
+        });
+        return shared.count;
+    }
+
+    static long waitAndNotify(int n) throws InterruptedException {
+        Sample turn = new Sample();
+        inThreads(2, () -> {
+            synchronized (turn) {
+                while (turn.add(1) < n) {
+                    turn.notify();
+                    turn.wait();
+                }
+                turn.notify();
+            }
+        });
+        return turn.count;
+    }
+
+    static long handOffs(int n) throws InterruptedException {
+        SynchronousQueue<Integer> queue = new SynchronousQueue<>();
+        start(() -> {
+            for (int i = 0; i < n; i++) {
+                queue.put(i);
+            }
+        });
+        long sum = 0;
+        for (int i = 0; i < n; i++) {
+            sum += queue.take();
+        }
+        return sum;
+    }
+
+    static long threadStarts(int n) throws InterruptedException {
+        Sample shared = new Sample();
+        for (int i = 0; i < n; i++) {
+            inThreads(1, () -> shared.add(1));
+        }
+        return shared.count;
+    }
+
+    static long liveThreads(int n) throws InterruptedException {
+        CountDownLatch started = new CountDownLatch(n);
+        CountDownLatch released = new CountDownLatch(1);
+        long[] seen = {0};
+        start(() -> {
+            started.await();
+            for (int i = 0; i < 10; i++) {
+                System.gc();
+                seen[0] += Thread.getAllStackTraces().size() / n;
+            }
+            released.countDown();
+        });
+        inThreads(n, () -> {
+            started.countDown();
+            released.await();
+        });
+        return seen[0];
+    }
+
+    static long liveClasses(int n) throws Exception {
+        byte[] bytes = sampleBytes();
+        String text = new String(bytes, "ISO-8859-1");
+        Definer loader = new Definer();
+        List<Object> instances = new ArrayList<>();
+        for (int i = 0; i < n; i++) {
+            byte[] renamed = text.replace("Roads$Sample", "Cls" + (100_000_000 + i)).getBytes("ISO-8859-1");
+            instances.add(loader.define(renamed).getConstructor().newInstance());
+        }
+        System.gc();
+        return instances.size();
+    }
+
+    static long unloadedClasses(int n) throws Exception {
+        byte[] bytes = sampleBytes();
+        long sum = 0;
+        for (int i = 0; i < n; i++) {
+            sum += new Definer().define(bytes).getConstructor().newInstance().toString().indexOf('@');
+        }
+        return sum;
+    }
+
+    static long internedStrings(int n) {
+        long sum = 0;
+        for (int i = 0; i < n; i++) {
+            sum += ("key " + i % (n / 4)).intern().length();
+        }
+        return sum;
+    }
+
+    static long fileStreams(int n) throws IOException {
+        Path path = Files.createTempFile("roads", null);
+        byte[] line = "a line of thirty-two characters\n".getBytes();
+        long sum = 0;
+        try (FileOutputStream out = new FileOutputStream(path.toFile());
+                FileInputStream in = new FileInputStream(path.toFile());
+                BufferedReader reader = Files.newBufferedReader(path)) {
+            for (int i = 0; i < n; i++) {
+                out.write(line);
+                sum += in.read(line) + reader.readLine().length();
+            }
+        } finally {
+            Files.delete(path);
+        }
+        return sum;
+    }
+
+    static long directBuffers(int n) throws IOException {
+        ByteBuffer buffer = ByteBuffer.allocateDirect(4096);
+        long sum = 0;
+        try (FileChannel zeros = FileChannel.open(Path.of("/dev/zero"))) {
+            for (int i = 0; i < n; i++) {
+                zeros.read(buffer.clear());
+                for (buffer.flip().putInt(0, i); buffer.hasRemaining(); ) {
+                    sum += buffer.getLong();
+                }
+            }
+        }
+        return sum;
+    }
+
+    public static void main(String[] args) throws Exception {
+        Method road = Roads.class.getDeclaredMethod(args[0], int.class);
+        long start = System.nanoTime();
+        Object result = road.invoke(null, Integer.parseInt(args[1]));
+        System.out.println(result + " " + (System.nanoTime() - start) / 1e9);
+    }
+}
