@@ -42,7 +42,8 @@ enum {
   CLASS_HAS_DEFAULTS = 1 << 8,      // It or a supertype is such an interface.
 };
 
-enum { DISPLAY_DEPTH = 8 };
+enum { DISPLAY_DEPTH = 8, SECONDARY_CACHE_SIZE = 8, SECONDARY_HASH_SHIFT = 26 };
+#define SECONDARY_HASH_FACTOR 0x9e3779b1U
 
 // Remembers which method a class selects for each interface method called on it so far. Open addressing from
 // itable_home; entries are written whole and never change. A full table is replaced, not grown in place.
@@ -73,6 +74,7 @@ struct Class {
   uint64_t secondary_bits;
   Class **secondaries;
   uint32_t secondary_count;
+  uint32_t secondary_cache[SECONDARY_CACHE_SIZE]; // Those that compiled code has lately found among them.
 
   // Static references lie side by side in the mirror.
   uint32_t mirror_bytes, static_references_offset, static_reference_count;
@@ -137,7 +139,7 @@ static inline const Class *class_element(const Class *cls) {
 static inline Object *class_mirror(const Class *cls) { return *cls->mirror; }
 
 static inline uint64_t class_secondary_bit(const Class *cls) {
-  return (uint64_t)1 << ((uint32_t)(uintptr_t)cls * 0x9e3779b1U >> 26);
+  return (uint64_t)1 << ((uint32_t)(uintptr_t)cls * SECONDARY_HASH_FACTOR >> SECONDARY_HASH_SHIFT);
 }
 
 // Whether an instance of `cls` may be cast to `target`. An array class lists its covariant supertypes in its

@@ -62,8 +62,8 @@ struct Method {
   struct Translation *translations;
   uint16_t tag_slots;
 
-  // The compiler's. Zero is their initial state.
-  void *compiled_entry;
+  // The compiler's.
+  void *compiled_entry; // Starts as Compiler.initial_entry.
   struct MethodJit *jit;
 
   Class *holder;
@@ -74,6 +74,7 @@ struct Method {
   BasicType return_type;
   Linker linker;
   int32_t vtable_index; // Negative unless a class declares the method and it can be selected virtually.
+  bool has_caught;      // One of its exception handlers has run.
   bool overridden;      // Some linked class selects another method in its place.
 
   uint16_t max_stack, max_locals; // max_locals is argument_slots when there is no bytecode.
@@ -93,6 +94,12 @@ static inline bool method_is_static(const Method *method) { return method->acces
 static inline bool method_is_native(const Method *method) { return method->access & ACC_NATIVE; }
 static inline bool method_is_synchronized(const Method *method) { return method->access & ACC_SYNCHRONIZED; }
 static inline bool field_is_static(const Field *field) { return field->access & ACC_STATIC; }
+
+static inline bool handler_covers(const ExceptionHandler *handler, uint32_t bci) {
+  return bci >= handler->start_bci && bci < handler->end_bci;
+}
+#define each_handler(handler, method) \
+  for (const ExceptionHandler *handler = (method)->handlers; handler && handler < (method)->handlers + (method)->handler_count; handler++)
 
 // Whether a final field keeps its value even against reflection: static, or in a hidden class or record.
 bool field_is_trusted_final(const Field *field);

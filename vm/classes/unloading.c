@@ -27,7 +27,6 @@ static void announce(Loader *loader) {
     class_counts.unloaded += !class_is_array(cls);
     if (hooks.class_unloading) hooks.class_unloading(cls);
   }
-  if (hooks.loader_unloading) hooks.loader_unloading(loader);
 }
 
 // Takes all dying subclasses out of the list at once, so that many of them cost one pass.
@@ -71,6 +70,7 @@ void loaders_unload_unmarked(void) {
   }
   if (!dying) return;
   profiles_forget_dying_classes();
+  if (hooks.loaders_unloading) hooks.loaders_unloading();
   for (Loader *loader = dying; loader; loader = loader->next) announce(loader);
   LOCK_SCOPE(&classes_lock);
   constraints_forget_dying();

@@ -1,4 +1,4 @@
-// Cells lie in one range of addresses, in chunks of one kind each. A free cell holds the next free one with
+// Cells lie in one range of low addresses, which compiled code can name in an instruction, in chunks of one kind each. A free cell holds the next free one with
 // its lowest bit set.
 #include "vm/heap/cells.h"
 
@@ -6,7 +6,7 @@
 #include "vm/os/fatal.h"
 #include "vm/os/memory.h"
 
-enum { CHUNK_CELLS = 64, MAX_CHUNKS = 2 << 20, CHUNK_KIND_MASK = 3, CHUNK_YOUNG = 4, FREE_BIT = 1 };
+enum { CHUNK_CELLS = 64, MAX_CHUNKS = 1 << 18, CHUNK_KIND_MASK = 3, CHUNK_YOUNG = 4, FREE_BIT = 1 };
 
 static struct {
   Mutex lock;
@@ -23,7 +23,7 @@ static void push_free(Handle cell, CellKind kind) {
 
 static void add_chunk(CellKind kind) {
   if (!pool.cells) {
-    pool.cells = memory_reserve((size_t)MAX_CHUNKS * CHUNK_CELLS * sizeof(Object *));
+    pool.cells = memory_reserve_low((size_t)MAX_CHUNKS * CHUNK_CELLS * sizeof(Object *));
     pool.chunks = memory_reserve(MAX_CHUNKS);
   }
   if (!pool.cells || !pool.chunks || pool.chunk_count == MAX_CHUNKS)

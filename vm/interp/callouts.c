@@ -155,6 +155,7 @@ static bool enter_handler(Thread *t, Run *run) {
   int32_t handler_bci = exception_find_handler(t, frame_header(run->slots)->method, code_bci(code, run->pc));
   if (handler_bci < 0) return false;
   method = frame_header(run->slots)->method;
+  method->has_caught = true;
   if (t->stepping) frame_make_exact(run->slots, &run->pc);
   code = code_at(method, run->pc);
   uint32_t index = 0;

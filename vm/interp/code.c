@@ -23,6 +23,7 @@ void method_init_entry(Method *method) {
   enum { FIRST_VERSION_WITHOUT_JSR = 51 };
   bool tagged =
       method->code && method->holder->major_version < FIRST_VERSION_WITHOUT_JSR && has_subroutines(method);
+  method->compiled_entry = compiler.initial_entry;
   method->tag_slots = tagged ? (method->max_locals + 63) / 64 : 0;
   if (method->linker == LINKER_INVOKE_BASIC)
     method->entry = enter_basic;

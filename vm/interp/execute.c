@@ -113,11 +113,12 @@ Value execute(Thread *t, Value *slots, const Insn *pc, Start start) {
 
   const void *const *table;
   Method *method;
-  Value result;
+  Value result = NO_VALUE;
   Run run = {{&interpreted_activation, t->activation}, slots, pc};
   t->activation = &run.activation;
   RESTORE();
   if (start == START_THROWING) goto thrown;
+  if (start == START_UNWINDING) goto compiled_code_returned;
   if (start == START_AT_PC) DISPATCH();
   method = frame_header(slots)->method;
   ENTER();

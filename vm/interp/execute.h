@@ -3,7 +3,7 @@
 
 #include "vm/interp/stack.h"
 
-typedef enum Start { START_CALL, START_AT_PC, START_THROWING } Start;
+typedef enum Start { START_CALL, START_AT_PC, START_THROWING, START_UNWINDING } Start;
 
 // Runs until the oldest frame of the run returns or throws. With START_CALL, the top frame holds only its
 // arguments.

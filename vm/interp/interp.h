@@ -21,6 +21,7 @@ static inline uint32_t frame_stack_base(const Method *method) {
 
 // All are NULL when there is only the interpreter.
 typedef struct Compiler {
+  void *initial_entry; // The compiled_entry of a method that has no compiled code.
   // Runs after CompileThreshold calls, and again every so often while the method is still interpreted. Its
   // new frame is on top. May safepoint.
   void (*method_is_hot)(Thread *t, Method *method);
@@ -58,6 +59,7 @@ typedef enum Resumption {
   RESUME_AT,       // Run the instruction at bci.
   RESUME_RETURNED, // The invoke at bci has returned `result`.
   RESUME_THROWN,   // The instruction at bci has thrown t->exception.
+  RESUME_UNWINDING, // The invoke at bci has passed it on, so a debugger has heard of it already.
 } Resumption;
 
 // Copies the frames, oldest first, before any safepoint, and interprets until the oldest returns or throws.

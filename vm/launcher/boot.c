@@ -1,3 +1,4 @@
+#include "vm/jit/jit.h"
 #include "vm/launcher/boot.h"
 
 #include "vm/classes/loader.h"
@@ -142,6 +143,7 @@ Thread *boot(void) {
   Thread *t = thread_attach(false, false);
   if (!t) fail("There is no memory for the main thread", NULL);
   HANDLE_SCOPE(t);
+  jit_init();
   classes_init(t);
 
   if (!start_core_library(t) || !start_module_system(t) || !start_system_loader(t)) fail(NULL, t->exception);

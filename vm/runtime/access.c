@@ -121,18 +121,22 @@ static bool copy_checking_each(Thread *t, const Object *from, size_t from_index,
   return true;
 }
 
+void array_copy_checked(const Object *from, size_t from_index, Object *to, size_t to_index, size_t length) {
+  const Class *cls = object_class(to);
+  uint32_t shift = cls->element_shift;
+  size_t offset = array_offset(shift, to_index), size_bytes = length << shift;
+  access_write_bytes(to, offset, object_at(from, array_offset(shift, from_index)), size_bytes);
+  if (cls->shape == SHAPE_OBJECT_ARRAY) barrier_after_copy(object_at(to, offset), size_bytes);
+}
+
 bool array_copy(Thread *t, Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t length) {
   if (!from || !to) return throw_null_pointer(t);
   const Class *from_class = object_class(from), *to_class = object_class(to);
   if (!check_copy_types(t, from_class, to_class) ||
       !check_copy_bounds(t, from, from_index, to, to_index, length))
     return false;
-  bool references = to_class->shape == SHAPE_OBJECT_ARRAY;
   if (from_class != to_class && !class_is_subtype(from_class->component, to_class->component))
     return copy_checking_each(t, from, from_index, to, to_index, length);
-  uint32_t shift = to_class->element_shift;
-  size_t offset = array_offset(shift, to_index), size_bytes = (size_t)length << shift;
-  access_write_bytes(to, offset, object_at(from, array_offset(shift, from_index)), size_bytes);
-  if (references) barrier_after_copy(object_at(to, offset), size_bytes);
+  array_copy_checked(from, from_index, to, to_index, length);
   return true;
 }

@@ -53,5 +53,7 @@ void access_write_bytes(Object *object, size_t offset, const void *bytes, size_t
 Value field_get(const Field *field, const Object *instance);
 void field_set(const Field *field, Object *instance, Value value);
 
+// The copying alone, once bounds and types are known to fit.
+void array_copy_checked(const Object *from, size_t from_index, Object *to, size_t to_index, size_t length);
 // System.arraycopy, with all of its checks. Safepoints only when it throws.
 bool array_copy(Thread *t, Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t length);

@@ -16,6 +16,7 @@ typedef struct StackFrame {
   void *position; // The physical frame.
   // For the activation's own use.
   const void *detail;
+  void *caller_position;
   uint32_t inline_depth;
 } StackFrame;
 

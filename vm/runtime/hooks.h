@@ -29,7 +29,7 @@ typedef struct Hooks {
   // before any instance of it exists; no lock is held.
   void (*hierarchy_changed)(Thread *t, Class *added);
   void (*call_site_changed)(Thread *t, Handle call_site);
-  void (*loader_unloading)(Loader *loader); // With the world stopped.
+  void (*loaders_unloading)(void); // With the world stopped, before any dying loader is freed.
 
   // The services'. An OutOfMemoryError with this message is about to be thrown.
   void (*out_of_memory)(Thread *t, const char *message);

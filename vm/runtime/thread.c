@@ -118,6 +118,7 @@ static void adopt_os_thread(Thread *t) {
   t->stack_end = t->stack_start + size_bytes;
   char *lowest = t->stack_start + MIN(NATIVE_HEADROOM_BYTES, size_bytes / 2);
   t->stack_limit = MAX(lowest, (char *)__builtin_frame_address(0) - (t->frames_limit - t->frames));
+  t->compiled_limit = (uintptr_t)t->stack_limit << COMPILED_LIMIT_SHIFT;
   thread_become_running(t);
 }
 

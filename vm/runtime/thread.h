@@ -49,8 +49,13 @@ typedef struct HeldLock {
   const void *frame; // The StackFrame.position of the frame that took it, or NULL for JNI and the VM.
 } HeldLock;
 
+enum { COMPILED_LIMIT_SHIFT = 16 };
+
 struct Thread {
   const void *jni_functions; // First, so that a JNIEnv * is the Thread *.
+  // stack_limit << COMPILED_LIMIT_SHIFT. Its six high bytes and the two low ones of `poll` then read as one
+  // word, which is above the stack pointer if the stack is full or a poll is due.
+  uintptr_t compiled_limit;
   uint32_t poll;
   uint32_t state; // A ThreadState.
   Tlab tlab;
@@ -91,7 +96,6 @@ struct Thread {
   // Each belongs to the layer that it names.
   struct JniThread *jni;
   struct DebugThread *debug;
-  struct JitThread *jit;
 };
 
 // NULL on a thread that is not attached.

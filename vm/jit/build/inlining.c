@@ -1,0 +1,54 @@
+// Which calls are inlined. Small methods always are, since the call would cost as much; larger ones only where
+// they run often, until the compilation has used up its budget.
+#include "vm/jit/build/builder.h"
+#include "vm/jit/code/code.h"
+#include "vm/runtime/options.h"
+
+enum { MOST_FORCED_NODES = 20000, MOST_FORCED_DEPTH = 60 };
+
+// In runs of the call for each run of the compiled code.
+static const float RARE = 0.02F, FREQUENT = 0.4F;
+
+static bool can_inline(const Method *method) {
+  if (!method->code || (method->flags & METHOD_DONT_INLINE) || interp_has_traps(method)) return false;
+  return method->holder->state != CLASS_LOADED && !(method->jit && method->jit->uncompilable);
+}
+
+static bool is_forced(const Method *method) { return method->flags & (METHOD_FORCE_INLINE | METHOD_LAMBDA_FORM); }
+
+// The method-handle plumbing counts towards neither limit.
+static bool is_too_deep(const Builder *b, const Method *method) {
+  int64_t depth = 0, recursion = 0;
+  for (const Scope *scope = b->scope; scope; scope = scope->caller) {
+    depth += !is_forced(scope->method);
+    recursion += scope->method == method;
+  }
+  return depth > flags.MaxInlineLevel || recursion > flags.MaxRecursiveInlineLevel;
+}
+
+// Inlining may then save the allocation, or tell which lambda is called.
+static bool takes_new_object(const Method *method, Node *const *args) {
+  for (uint32_t i = 0; i < method->argument_slots; i++)
+    if (args[i] && args[i]->op == NODE_NEW) return true;
+  return false;
+}
+
+static bool is_worth_inlining(const Builder *b, const Method *method, Node *const *args) {
+  const Graph *g = b->graph;
+  if (b->scope->depth > MOST_FORCED_DEPTH || g->node_count > MOST_FORCED_NODES) return false;
+  if (is_forced(method)) return true;
+  if (is_too_deep(b, method)) return false;
+  int64_t size = method->code_length;
+  if (size <= flags.MaxTrivialSize) return true;
+  float frequency = g->block->frequency;
+  if (frequency < RARE || g->node_count > flags.InlineNodeBudget || !method->invocations) return false;
+  if (class_is_subtype(method->holder, known.Throwable) && method->name == SYM("<init>")) return false;
+  const CompiledCode *code = method->jit ? method->jit->code : NULL;
+  if (code && code->size_bytes > flags.InlineSmallCode) return false;
+  bool frequent = frequency >= FREQUENT || takes_new_object(method, args);
+  return size <= (frequent ? flags.FreqInlineSize : flags.MaxInlineSize);
+}
+
+const Flow *inlining_choose(Builder *b, Method *method, Node *const *args) {
+  return flags.Inline && can_inline(method) && is_worth_inlining(b, method, args) ? builder_flow(b, method) : NULL;
+}

@@ -1,0 +1,145 @@
+// Run-time checks, and the ways of exceptions to their handlers. Handlers are compiled only in methods that
+// have caught something; for the others the unwinder goes back to the interpreter.
+#include "vm/classes/pool.h"
+#include "vm/jit/build/builder.h"
+#include "vm/jit/code/helpers.h"
+
+static const float THROW_PROBABILITY = 0.02F;
+
+// ---- Handlers
+
+static bool has_compiled_handler(const Scope *scope) {
+  if (!scope->method->has_caught || hooks.exception_thrown) return false;
+  each_handler(handler, scope->method) {
+    if (handler_covers(handler, scope->instruction.bci)) return true;
+  }
+  return false;
+}
+
+bool scope_catches(const Scope *scope) { return scope->callers_catch || has_compiled_handler(scope); }
+
+static void throw_to_unwinder(Builder *b, Node *exception) {
+  FrameState *state = state_at(b, b->scope->instruction.bci, b->path->top);
+  graph_end_block(b->graph, NODE_THROW, INPUTS(exception))->state = state;
+  b->path = NULL;
+}
+
+// Leaves the path on which the handler does not apply, if there is one.
+static void try_handler(Builder *b, const ExceptionHandler *handler, Node *exception) {
+  Class *caught = handler->catch_type ? peek_class(b->scope->method->pool, handler->catch_type) : known.Throwable;
+  if (!caught) {
+    throw_to_unwinder(b, exception);
+    return;
+  }
+  Test test = {IF_INSTANCE, exception, constant_address(b->graph, caught)};
+  Truth truth = caught == known.Throwable ? TRUTH_ALWAYS : test_decide(b->graph, &test);
+  if (truth == TRUTH_NEVER) return;
+  Path *other = truth == TRUTH_UNKNOWN ? path_fork(b, test, 0.5F) : NULL;
+  if (has_compiled_handler(b->scope)) {
+    push(b, exception);
+    paths_go_to(b, handler->handler_bci);
+  } else {
+    throw_to_unwinder(b, exception);
+  }
+  if (other) path_resume(b, other);
+}
+
+void build_throw(Builder *b, Node *exception) {
+  Scope *scope = b->scope;
+  b->path->top = frame_stack_base(scope->method);
+  b->path->checkpoint = NULL;
+  if (scope_catches(scope)) each_handler(handler, scope->method) {
+    if (b->path && handler_covers(handler, scope->instruction.bci)) try_handler(b, handler, exception);
+  }
+  if (b->path && scope->callers_catch) scope_leave(b, exception, &scope->throws);
+  else if (b->path) throw_to_unwinder(b, exception);
+}
+
+void build_exception_edge(Builder *b) {
+  if (!scope_catches(b->scope)) return;
+  Graph *g = b->graph;
+  graph_end_block(g, NODE_CATCHING, 0, NULL);
+  Path *returned = path_branch(b, g->block->frequency);
+  path_resume(b, path_branch(b, g->block->frequency * THROW_PROBABILITY));
+  Node *exception = graph_add(g, NODE_CATCH, TYPE_REF, 0, NULL);
+  node_set_type(exception, (ObjectType){known.Throwable, false, true});
+  build_throw(b, exception);
+  path_resume(b, returned);
+}
+
+Node *build_runtime_call(Builder *b, Builtin function, BasicType type, uint32_t count, Node *const *args) {
+  Node *call = graph_add(b->graph, NODE_CALL_BUILTIN, type, count, args);
+  call->function = function;
+  call->flags |= REPEATABLE;
+  call->state = state_before(b);
+  path_has_effect(b, true);
+  build_exception_edge(b);
+  return call;
+}
+
+// ---- Checks
+
+// `make_exception` is given the test's two operands.
+static void check(Builder *b, Test test, Builtin make_exception) {
+  Test given = test;
+  if (test_decide(b->graph, &test) == TRUTH_ALWAYS) return;
+  if (!history_has_failed(origin_here(b, FAILED_CHECK))) {
+    build_guard(b, test, FAILED_CHECK);
+    return;
+  }
+  Path *failed = path_fork(b, test, 1 - THROW_PROBABILITY), *passed = b->path;
+  path_resume(b, failed);
+  Node *exception = build_runtime_call(b, make_exception, TYPE_REF, INPUTS(given.left, given.right));
+  exception->flags |= NON_NULL;
+  build_throw(b, exception);
+  path_resume(b, passed);
+}
+
+void check_non_null(Builder *b, Node *object) { check(b, (Test){IF_NE, object, null_constant(b)}, make_null_pointer); }
+
+Node *check_index(Builder *b, Node *array, Node *index) {
+  check_non_null(b, array);
+  Node *length = value_array_length(b->graph, array);
+  check(b, (Test){IF_BELOW, index, length}, make_array_index);
+  return length;
+}
+
+void check_divisor(Builder *b, Node *divisor) {
+  check(b, (Test){IF_NE, divisor, constant_integer(b->graph, divisor->type, 0)}, make_divide_by_zero);
+}
+
+void check_cast(Builder *b, Node *object, Node *class_word) {
+  check(b, (Test){IF_CASTABLE, object, class_word}, make_class_cast);
+}
+
+void check_array_size(Builder *b, Node *length) {
+  check(b, (Test){IF_GE, length, constant_int(b->graph, 0)}, make_negative_array_size);
+}
+
+// Nearly every array has the very class that it is declared with.
+void check_array_store(Builder *b, Node *array, Node *value) {
+  if (node_is_zero(value)) return;
+  Graph *g = b->graph;
+  Class *declared = type_of(array).cls;
+  if (declared && declared->shape == SHAPE_OBJECT_ARRAY && may_guess(b))
+    build_guard(b, (Test){IF_EQ, value_class_word(g, array), constant_address(g, declared)}, FAILED_GUESS);
+  Node *array_class = value_class_word(g, array);
+  Class *component = node_is_constant(array_class) ? node_as_class(array_class)->component : NULL;
+  Node *word = component ? constant_address(g, component) : value_immutable(g, array_class, offsetof(Class, component), TYPE_INT);
+  check(b, (Test){IF_CASTABLE, value, word}, make_array_store);
+}
+
+bool check_initialized(Builder *b, Class *cls) {
+  ClassState state = load_acquire(&cls->state);
+  if (state == CLASS_INITIALIZED) return true;
+  if (state != CLASS_INITIALIZING) {
+    build_trap(b, FAILED_NOTHING);
+    return false;
+  }
+  Graph *g = b->graph;
+  Node *word = constant_address(g, cls), *thread = value_thread(g);
+  Test done = {IF_EQ, build_load(b, place_raw(word, offsetof(Class, state), TYPE_BYTE)), constant_int(g, CLASS_INITIALIZED)};
+  Node *initializer = build_load(b, place_raw(word, offsetof(Class, initializer), TYPE_LONG));
+  build_guard(b, (Test){IF_EQ, value_select(g, done, thread, initializer), thread}, FAILED_NOTHING);
+  return true;
+}

@@ -1,0 +1,73 @@
+#include "vm/jit/code/assumptions.h"
+
+#include "vm/jit/code/registry.h"
+#include "vm/runtime/access.h"
+#include "vm/runtime/safepoint.h"
+
+bool assume_not_overridden(Graph *g, Method *method) {
+  if (load_relaxed(&method->overridden)) return false;
+  store_ordered(&method_history(method)->assumed_final, true);
+  if (load_ordered(&method->overridden)) return false;
+  vec_each(assumed, &g->not_overridden) {
+    if (*assumed == method) return true;
+  }
+  list_push(g->arena, &g->not_overridden, method);
+  return true;
+}
+
+static bool assumes_too_much(const CompiledCode *code, const void *context UNUSED) {
+  vec_each(method, &code->not_overridden) {
+    if ((*method)->overridden) return true;
+  }
+  return false;
+}
+
+static MethodJit *broken_assumption(const Method *method) {
+  MethodJit *history = method->overridden ? load_acquire(&method->jit) : NULL;
+  return history && load_acquire(&history->assumed_final) ? history : NULL;
+}
+
+void assumptions_hierarchy_changed(Thread *t, Class *added) {
+  const Class *super = added->super;
+  fence_full();
+  bool broken = false;
+  for (uint32_t i = 0; super && i < super->vtable_length; i++)
+    broken |= added->vtable[i] != super->vtable[i] && broken_assumption(super->vtable[i]);
+  if (!broken) return;
+  world_stop(t);
+  registry_invalidate(assumes_too_much, NULL);
+  for (uint32_t i = 0; i < super->vtable_length; i++) {
+    MethodJit *history = broken_assumption(super->vtable[i]);
+    if (history) history->assumed_final = false;
+  }
+  world_resume(t);
+}
+
+// By identity hash: whether code may have folded such a call site. Most changes then cost nothing.
+static bool folded_call_sites[1 << 14];
+
+static bool *folded_flag(Object *call_site) { return &folded_call_sites[(uint32_t)object_hash(call_site) % COUNT_OF(folded_call_sites)]; }
+
+Object *assume_target(Graph *g, Object *call_site, const Field *target) {
+  store_ordered(folded_flag(call_site), true);
+  list_push(g->arena, &g->call_sites, call_site);
+  return field_ref(call_site, target->offset);
+}
+
+static bool folds_call_site(const CompiledCode *code, const void *changed) {
+  bool folds = false;
+  vec_each(call_site, &code->call_sites) {
+    if (**call_site == changed) folds = true;
+    else if (**call_site) *folded_flag(**call_site) = true;
+  }
+  return folds;
+}
+
+void assumptions_call_site_changed(Thread *t, Handle call_site) {
+  fence_full();
+  if (!load_ordered(folded_flag(*call_site))) return;
+  world_stop(t);
+  *folded_flag(*call_site) = false;
+  registry_invalidate(folds_call_site, *call_site);
+  world_resume(t);
+}

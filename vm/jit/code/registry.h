@@ -1,0 +1,18 @@
+// The life of compiled code: installed, retired when something better comes or its assumptions fail, and freed
+// once no frame runs it.
+#pragma once
+
+#include "vm/jit/x86/emit.h"
+
+// Takes over the cells of the machine code. Returns NULL if the cache has no room. Leaf.
+CompiledCode *registry_install(const Graph *g, const MachineCode *machine_code);
+// Leaf. New calls no longer enter the code.
+void registry_retire(CompiledCode *code);
+// Stops the world and empties about half of the cache.
+void registry_make_room(Thread *t);
+
+// With the world stopped. Retires the code that `is_invalid` picks, and deoptimises its frames.
+void registry_invalidate(bool (*is_invalid)(const CompiledCode *code, const void *context), const void *context);
+
+// Leaf. Returns NULL if there is no code for this loop.
+CompiledCode *registry_loop_code(const MethodJit *history, uint32_t bci);

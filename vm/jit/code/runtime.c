@@ -1,0 +1,145 @@
+#include "vm/jit/code/runtime.h"
+
+#include "vm/classes/dispatch.h"
+#include "vm/classes/pool.h"
+#include "vm/heap/heap.h"
+#include "vm/jit/code/deoptimize.h"
+#include "vm/jit/policy.h"
+#include "vm/jit/x86/convention.h"
+#include "vm/jit/x86/stubs.h"
+#include "vm/os/faults.h"
+#include "vm/runtime/call.h"
+#include "vm/runtime/hooks.h"
+#include "vm/runtime/monitor.h"
+#include "vm/runtime/safepoint.h"
+
+static CompiledFrame newest_frame(const Thread *t) {
+  CompiledFrame frame = {0};
+  compiled_frame_at(((const CompiledActivation *)t->activation)->exit, &frame);
+  return frame;
+}
+
+// ---- To and from the interpreter
+
+Value runtime_enter(Thread *t, Method *method, void *loop_code, const Value *slots, const void *position) {
+  CompiledActivation activation = {{&compiled_activation, t->activation}, .is_loop = loop_code};
+  t->activation = &activation.activation;
+  Value result;
+  if (LIKELY(!loop_code)) {
+    result = stubs.enter(t, method, slots, load_acquire(&method->compiled_entry), method->argument_slots);
+  } else {
+    Value args[REGISTER_ARGUMENTS] = {{.bits = (uintptr_t)slots}, {.bits = (uintptr_t)position}};
+    result = stubs.enter(t, method, args, loop_code, COUNT_OF(args));
+  }
+  t->activation = activation.activation.previous;
+  return result;
+}
+
+static __attribute__((noinline)) Value interpret_with_stack_arguments(Thread *t, Method *method, const Value *in_registers) {
+  Value args[MAX_ARGUMENT_SLOTS];
+  const Value *on_stack = (const Value *)((CompiledActivation *)t->activation)->exit + 1 + FIRST_ARGUMENT_WORD;
+  for (uint32_t i = 0; i < method->argument_slots; i++) args[i] = i < REGISTER_ARGUMENTS ? in_registers[i] : on_stack[i - REGISTER_ARGUMENTS];
+  return method_run(t, method, args);
+}
+
+// A prologue that finds a request to poll comes here too. The interpreter polls when a countdown runs out.
+Value runtime_interpret(Thread *t, Method *method, const Value *in_registers) {
+  if (UNLIKELY(load_relaxed(&t->poll))) method->countdown = 0;
+  if (method->builtin) policy_builtin_called(t, method);
+  if (UNLIKELY(method->argument_slots > REGISTER_ARGUMENTS)) return interpret_with_stack_arguments(t, method, in_registers);
+  return method_run(t, method, in_registers);
+}
+
+// ---- Slow paths
+
+static Value operand(const CompiledFrame *frame, uint32_t index) { return frame_value(frame, frame->site->operands[index]); }
+
+// Returns false if compiled code cannot go on.
+static bool run_slow_path(Thread *t, const CompiledFrame *frame) {
+  const Site *site = frame->site;
+  void *result = NULL;
+  switch (site->kind) {
+  case SITE_POLL:
+    safepoint_poll(t);
+    return !(load_relaxed(&t->poll) & POLL_ASYNC_EXCEPTION);
+  case SITE_LOCK: monitor_enter(t, operand(frame, 0).ref, frame->words); return true;
+  case SITE_NEW: result = heap_allocate(t, (Class *)(uintptr_t)site->allocated_class); break;
+  case SITE_NEW_ARRAY: result = heap_allocate_array(t, (Class *)operand(frame, 1).bits, operand(frame, 0).i); break;
+  case SITE_SELECT: result = method_try_select((Class *)operand(frame, 0).bits, (Method *)operand(frame, 1).bits); break;
+  default:
+    history_record((Origin){(Method *)(uintptr_t)site->blamed_method, site->blamed_bci, site->failure});
+    policy_trapped(t, frame->code, site);
+    return false;
+  }
+  if (result) frame_saved_registers(frame)[site->result_register].bits = (uintptr_t)result;
+  return result;
+}
+
+SlowResult runtime_slow_path(Thread *t) {
+  CompiledFrame frame = newest_frame(t);
+  if (run_slow_path(t, &frame) && !frame_is_to_deoptimize(&frame)) return (SlowResult){0};
+  return (SlowResult){frame_deoptimize(t, &frame, t->exception ? RESUME_THROWN : RESUME_AT, NO_VALUE), true};
+}
+
+// ---- Exceptions
+
+// Whether the exception comes from this frame itself or from a builtin, and not from a method with bytecode.
+static bool is_thrown_at(const CompiledFrame *frame) {
+  const FrameRecord *newest = map_first_frame(site_map(frame->code, frame->site));
+  return frame->site->kind > SITE_CALL_FOR_REFERENCE || method_is_native(record_method(newest));
+}
+
+Value runtime_returned(Thread *t, Value result) {
+  CompiledFrame frame = newest_frame(t);
+  Resumption how = frame.site->kind == SITE_REPEATABLE_CALL ? RESUME_AT : RESUME_RETURNED;
+  if (t->exception) how = is_thrown_at(&frame) ? RESUME_THROWN : RESUME_UNWINDING;
+  return frame_deoptimize(t, &frame, how, result);
+}
+
+static bool may_catch(const FrameRecord *record, const Object *exception) {
+  const Method *method = record_method(record);
+  each_handler(handler, method) {
+    if (!handler_covers(handler, record->bci)) continue;
+    const Class *caught = handler->catch_type ? peek_class(method->pool, handler->catch_type) : NULL;
+    if (!caught || object_is_a(exception, caught)) return true;
+  }
+  return false;
+}
+
+static bool has_uncompiled_handler(const CompiledFrame *frame, const Object *exception) {
+  const ReferenceMap *map = site_map(frame->code, frame->site);
+  const FrameRecord *record = map_first_frame(map);
+  for (uint32_t i = 0; i < map->frame_count; i++, record = record_next_frame(record))
+    if (may_catch(record, exception)) return true;
+  return false;
+}
+
+Landing runtime_unwind(Thread *t, ReturnSlot slot) {
+  for (CompiledFrame frame; *slot != stubs.deoptimize && compiled_frame_at(slot, &frame); slot = frame_caller_slot(&frame)) {
+    if (frame.site->handler_offset) return (Landing){slot, frame.code->start + frame.site->handler_offset};
+    bool is_reported = hooks.exception_thrown && is_thrown_at(&frame) && !method_is_native(frame.code->method);
+    if (is_reported || has_uncompiled_handler(&frame, t->exception)) {
+      if (!is_reported) policy_trapped(t, frame.code, frame.site);
+      frame_deoptimize_later(&frame);
+      break;
+    }
+    if (t->locks_top[-1].frame == frame.words) monitors_release_frame(t, frame.words);
+  }
+  return (Landing){slot, *slot};
+}
+
+// ---- Null references
+
+static bool redirect_fault(int signal, siginfo_t *info UNUSED, ucontext_t *context) {
+  uintptr_t *pc = context_pc(context);
+  const CompiledCode *code = signal == SIGSEGV ? compiled_code_at((void *)*pc) : NULL;
+  if (!code) return false;
+  vec_each(fault, &code->faults) {
+    if ((uintptr_t)code->start + fault->offset != *pc) continue;
+    *pc = (uintptr_t)code->start + fault->trap_offset;
+    return true;
+  }
+  return false;
+}
+
+void runtime_catch_faults(void) { fault_filter_add(redirect_fault); }

@@ -1,0 +1,65 @@
+#include "vm/jit/compile.h"
+
+#include "common/clock.h"
+#include "vm/heap/cells.h"
+#include "vm/jit/code/registry.h"
+#include "vm/jit/log.h"
+#include "vm/jit/opt/passes.h"
+#include "vm/runtime/options.h"
+
+// Most compilations fit in this much, which is kept so that they cause no page faults.
+enum { KEPT_MEMORY_BYTES = 4 * MIB };
+
+static void after_pass(Graph *g, const char *pass) {
+  if (flags.VerifyCompiler) graph_check(g, pass);
+  if (!method_matches(g->method, flags.PrintIR)) return;
+  printf("After %s: ", pass);
+  graph_print(g, stdout);
+  fflush(stdout);
+}
+
+static void run_passes(Graph *g, const LoopEntry *loop, MachineCode *machine_code) {
+  graph_build(g, loop);
+  graph_order(g);
+  graph_clean(g);
+  after_pass(g, "building");
+  graph_lower(g);
+  after_pass(g, "lowering");
+  graph_emit(g, machine_code);
+}
+
+// What a jump to `abandoned` must find intact lies in the arena.
+static bool try_passes(Graph *g, const LoopEntry *loop, MachineCode *machine_code) {
+  if (setjmp(g->abandoned)) return false; // NOLINT(cert-err52-cpp)
+  run_passes(g, loop, machine_code);
+  return true;
+}
+
+static Outcome compile_in(Arena *arena, Method *method, const LoopEntry *loop) {
+  int64_t start_nanos = monotonic_nanos();
+  Graph *g = arena_new(arena, Graph);
+  MachineCode *machine_code = arena_new(arena, MachineCode);
+  g->arena = arena;
+  g->method = method;
+  g->loop_bci = loop ? (int32_t)loop->bci : -1;
+  if (!try_passes(g, loop, machine_code)) {
+    vec_each(cell, &machine_code->objects) {
+      if (*cell) cell_free(*cell);
+    }
+    log_abandoned(method, g->loop_bci, g->failure);
+    return NOT_COMPILABLE;
+  }
+  const CompiledCode *code = registry_install(g, machine_code);
+  if (code) log_compiled(code, monotonic_nanos() - start_nanos);
+  return code ? COMPILED : NO_ROOM;
+}
+
+Outcome compile(Method *method, const LoopEntry *loop) {
+  static char *kept;
+  if (!kept) kept = xcalloc(1, KEPT_MEMORY_BYTES);
+  Arena arena = {.next = kept, .end = kept + KEPT_MEMORY_BYTES, .reserved_bytes = KEPT_MEMORY_BYTES};
+  Outcome outcome = compile_in(&arena, method, loop);
+  memset(kept, 0, arena.end == kept + KEPT_MEMORY_BYTES ? (size_t)(arena.next - kept) : KEPT_MEMORY_BYTES);
+  arena_destroy(&arena);
+  return outcome;
+}
