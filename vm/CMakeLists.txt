@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
-list(FILTER sources EXCLUDE REGEX "/launcher/main\\.c$")
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   list(FILTER sources EXCLUDE REGEX "/vm/(jit|jdk/foreign)/")
 endif()
@@ -17,7 +17,8 @@ target_link_libraries(vm_objects PUBLIC common Threads::Threads m ${CMAKE_DL_LIB
 add_library(jvm SHARED)
 target_link_libraries(jvm PRIVATE vm_objects)
 set_target_properties(jvm PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libjvm.map)
-target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libjvm.map LINKER:-Bsymbolic)
+target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libjvm.map
+  LINKER:-Bsymbolic)
 set_source_files_properties(launcher/properties.c PROPERTIES
   COMPILE_DEFINITIONS CJ_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
 
@@ -29,3 +30,23 @@ add_dependencies(cjvm jvm)
 set_source_files_properties(interp/execute.c PROPERTIES COMPILE_OPTIONS
   "$<$<C_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping;-fno-tree-vectorize;-fpeel-loops;--param=max-goto-duplication-insns=32>")
 set_source_files_properties(interp/intrinsics/arrays.c interp/intrinsics/strings.c PROPERTIES COMPILE_OPTIONS -O3)
+
+add_executable(list_flags launcher/share/main.c runtime/flags.c)
+target_link_libraries(list_flags PRIVATE common)
+set_target_properties(list_flags PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(man_page ${CMAKE_BINARY_DIR}/share/man/man1/cjvm.1)
+set(man_template ${CMAKE_CURRENT_SOURCE_DIR}/launcher/share/cjvm.1.in)
+set(flag_docs ${CMAKE_COMMAND} -DLISTER=$<TARGET_FILE:list_flags>)
+set(flag_script ${PROJECT_SOURCE_DIR}/cmake/FlagDocs.cmake)
+add_custom_command(OUTPUT ${man_page}
+  COMMAND ${flag_docs} -DTEMPLATE=${man_template} -DMAN_PAGE=${man_page} -DVERSION=${PROJECT_VERSION} -P ${flag_script}
+  DEPENDS list_flags ${man_template} ${flag_script})
+add_custom_target(cjvm_manual ALL DEPENDS ${man_page})
+add_custom_target(cjvm_flag_docs
+  COMMAND ${flag_docs} -DMANUAL=${PROJECT_SOURCE_DIR}/docs/cjvm.md -P ${flag_script} DEPENDS list_flags)
+
+install(TARGETS cjvm DESTINATION bin)
+install(TARGETS jvm DESTINATION lib/cjvm)
+install(FILES ${man_page} DESTINATION share/man/man1)
+install(FILES launcher/share/cjvm.bash DESTINATION share/bash-completion/completions RENAME cjvm)
+install(FILES launcher/share/_cjvm DESTINATION share/zsh/vendor-completions)

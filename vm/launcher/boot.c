@@ -79,9 +79,8 @@ static bool create_main_thread(Thread *t) {
   system_thread_group = cell_new_strong(system_group);
   Handle name = handle_new(t, string_new(t, "main"));
   if (!*name) return false;
-  Object *main_group =
-      call_new(t, known.ThreadGroup, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
-               (Handle)NULL, system_thread_group, name);
+  Object *main_group = call_new(t, known.ThreadGroup, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
+                                system_thread_group, name);
   if (!main_group) return false;
   main_thread_group = cell_new_strong(main_group);
   return thread_create_object(t, main_thread_group, "main");

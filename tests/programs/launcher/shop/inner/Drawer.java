@@ -1,0 +1,3 @@
+package shop.inner;
+
+public class Drawer {}
