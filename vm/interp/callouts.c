@@ -86,7 +86,9 @@ Value callout_native(Thread *t, Value *slots) {
   if (UNLIKELY(!method->builtin && !method->native_function) && !native_bind(t, method)) return NO_VALUE;
   HANDLE_SCOPE(t);
   if (UNLIKELY(method_is_synchronized(method))) monitor_enter(t, method_lock(slots), slots);
+  if (UNLIKELY(hooks.native_method)) hooks.native_method(t, method, NULL);
   Value result = method->builtin ? method->builtin(t, slots) : native_call(t, method, slots);
+  if (UNLIKELY(hooks.native_method) && !t->exception) hooks.native_method(t, method, &result);
   if (UNLIKELY(method_is_synchronized(method))) monitor_exit(t, method_lock(slots));
   if (UNLIKELY(load_relaxed(&t->poll) & POLL_ASYNC_EXCEPTION)) {
     Handle kept = handle_new(t, method->return_type == TYPE_REF && !t->exception ? result.ref : NULL);
@@ -121,13 +123,7 @@ Value callout_return(Thread *t, Value *slots, Value result) {
     Object *lock = slots[frame_lock_slot(method)].ref;
     if (!monitor_try_exit(t, lock) && !monitor_exit(t, lock)) throw_illegal_monitor_state(t);
   }
-  switch (method->return_type) {
-  case TYPE_BOOLEAN: return int_value(result.i & 1);
-  case TYPE_BYTE: return int_value((int8_t)result.i);
-  case TYPE_CHAR: return int_value((uint16_t)result.i);
-  case TYPE_SHORT: return int_value((int16_t)result.i);
-  default: return result;
-  }
+  return value_truncate(method->return_type, result);
 }
 
 const Insn *callout_ret(Thread *t, Run *run) {

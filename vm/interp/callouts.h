@@ -3,7 +3,12 @@
 
 #include "vm/interp/stack.h"
 
-typedef enum FrameAction { FRAME_GO_ON, FRAME_POP, FRAME_RETURN } FrameAction;
+typedef enum FrameAction {
+  FRAME_GO_ON,
+  FRAME_POP,
+  FRAME_RETURN,
+  FRAME_REPEAT_CALL, // The popped frame's caller was compiled, and is on its way back to the interpreter.
+} FrameAction;
 
 // The new frame on top has used up its method's countdown.
 void callout_count_call(Thread *t, Method *method);

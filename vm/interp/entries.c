@@ -50,7 +50,9 @@ Value interp_resume(Thread *t, const ResumedFrame *frames, uint32_t count, Resum
     pc = rebuild_frame(slots, &frames[i]);
     for (uint32_t k = 0; k < frames[i].lock_count; k++) lock++->frame = slots;
   }
-  if (how == RESUME_RETURNED && pc) {
+  if (t->frame_action == FRAME_REPEAT_CALL) {
+    t->frame_action = FRAME_GO_ON;
+  } else if (how == RESUME_RETURNED && pc) {
     slots[pc->a] = result;
     pc += CALL_UNITS;
   }

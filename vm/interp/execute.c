@@ -117,6 +117,7 @@ Value execute(Thread *t, Value *slots, const Insn *pc, Start start) {
   Run run = {{&interpreted_activation, t->activation}, slots, pc};
   t->activation = &run.activation;
   RESTORE();
+  if (start != START_CALL && hooks.frames_resumed) { hooks.frames_resumed(t); }
   if (start == START_THROWING) goto thrown;
   if (start == START_UNWINDING) goto compiled_code_returned;
   if (start == START_AT_PC) DISPATCH();
@@ -412,6 +413,10 @@ compiled_code_returned:
     goto handling;
   }
   RESTORE();
+  if (UNLIKELY(t->frame_action == FRAME_REPEAT_CALL)) {
+    t->frame_action = FRAME_GO_ON;
+    DISPATCH();
+  }
   A = result;
   NEXT(CALL_UNITS);
 ENTER_BASIC:
@@ -450,6 +455,11 @@ debug:
   if (!t->frame_action) PROCEED();
   monitors_release_frame(t, slots);
   POP_FRAME();
+  if (t->frame_action == FRAME_POP && pc == exit_call) {
+    t->frame_action = FRAME_REPEAT_CALL;
+    A = NO_VALUE;
+    goto EXIT;
+  }
   if (t->frame_action == FRAME_RETURN) {
     A = t->forced_result;
     pc += CALL_UNITS;

@@ -97,8 +97,8 @@ void interp_set_stepping(Thread *t, Thread *thread, bool stepping);
 Value *interp_frame_slots(const StackFrame *frame, uint32_t *stack_depth);
 
 // These two take effect when the thread next runs an instruction of its top frame, and release the frame's
-// locks. The caller of a popped frame is left before its invoke. Both return false for a native frame, and
-// the first also if native code called the frame.
+// locks. The caller of a popped frame is left before its invoke; it must be interpreted, or else deoptimized,
+// and has then lost the arguments. Both return false for a native frame.
 bool interp_pop_frame(Thread *t, Thread *thread);
 bool interp_force_return(Thread *t, Thread *thread, Value result);
 

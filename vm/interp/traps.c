@@ -64,8 +64,7 @@ static bool top_frame_with_code(const Thread *thread, StackFrame *frame) {
 
 bool interp_pop_frame(Thread *t UNUSED, Thread *thread) {
   StackFrame frame;
-  if (!top_frame_with_code(thread, &frame) || frame_header(frame.position)->caller_pc == exit_call)
-    return false;
+  if (!top_frame_with_code(thread, &frame)) return false;
   thread->frame_action = FRAME_POP;
   return true;
 }

@@ -2,6 +2,7 @@
 #include "vm/launcher/boot.h"
 
 #include "vm/classes/loader.h"
+#include "vm/debug/debug.h"
 #include "vm/heap/cells.h"
 #include "vm/heap/heap.h"
 #include "vm/jdk/jni/interface.h"
@@ -144,9 +145,11 @@ Thread *boot(void) {
   HANDLE_SCOPE(t);
   jit_init();
   classes_init(t);
+  if (!debug_init(&error)) fail(error.message, NULL);
 
   if (!start_core_library(t) || !start_module_system(t) || !start_system_loader(t)) fail(NULL, t->exception);
   signals_start_dispatcher();
+  debug_vm_started(t);
   if (flags.ManagementServer && !start_management_agent(t)) fail(NULL, t->exception);
   return t;
 }

@@ -1,5 +1,6 @@
 #include "vm/launcher/shutdown.h"
 
+#include "vm/debug/debug.h"
 #include "vm/jdk/entry.h"
 #include "vm/launcher/arguments.h"
 #include "vm/runtime/call.h"
@@ -11,6 +12,7 @@
 // Only the first thread to come here goes on. No other runs Java code afterwards, so the C library may exit.
 static void stop_vm(Thread *t) {
   static bool stopping;
+  debug_vm_dying(t);
   if (exchange(&stopping, true)) {
     BLOCKING_SCOPE(t);
     for (;;) pause();
@@ -36,11 +38,14 @@ void shutdown_abandon(void) {
 
 JVM_EXPORT void JVM_BeforeHalt(void) {}
 
-JVM_EXPORT void JVM_Halt(jint status) {
-  {
-    ENTER_VM(env_of_thread(current_thread));
-    stop_vm(t);
-  }
+void vm_halt(Thread *t, int32_t status) {
+  stop_vm(t);
+  thread_become_safe(t, THREAD_NATIVE);
   if (embedder_hooks.exit) embedder_hooks.exit(status);
   exit(status);
+}
+
+JVM_EXPORT void JVM_Halt(jint status) {
+  ENTER_VM(env_of_thread(current_thread));
+  vm_halt(t, status);
 }

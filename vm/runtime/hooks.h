@@ -22,6 +22,13 @@ typedef struct Hooks {
   void (*monitor_contended)(Thread *t, Handle object, bool entered);
   void (*monitor_waiting)(Thread *t, Handle object, int64_t timeout_millis);
   void (*monitor_waited)(Thread *t, Handle object, bool timed_out);
+  // A native method's frame is on top. `result` is NULL before the call; after it, a collection may update
+  // it.
+  void (*native_method)(Thread *t, const Method *method, Value *result);
+  // JNI is about to read a field, or to write this value to it. `instance` is NULL for a static one.
+  void (*jni_field)(Thread *t, Field *field, Handle instance, Value *written);
+  // Leaf. Frames that compiled code gave up have been rebuilt, and are about to run.
+  void (*frames_resumed)(Thread *t);
   // Leaf. C code is about to overwrite these bytes of an object.
   void (*heap_write)(Object *object, size_t offset, size_t size_bytes);
 

@@ -89,7 +89,7 @@ static BoxKind box_kinds[] = {
     {TYPE_BYTE, "java/lang/Byte", NULL},       {TYPE_SHORT, "java/lang/Short", NULL},
 };
 
-Object *box_new(Thread *t, BasicType type, Value value) {
+static const Field *box_field(Thread *t, BasicType type) {
   BoxKind *kind = box_kinds;
   while (kind->type != type) kind++;
   if (!load_acquire(&kind->value)) {
@@ -97,8 +97,18 @@ Object *box_new(Thread *t, BasicType type, Value value) {
     if (!cls) return NULL;
     store_release(&kind->value, known_field(cls, "value"));
   }
-  Object *box = heap_allocate(t, kind->value->holder);
-  if (box) access_store(box, kind->value->offset, type, value);
+  return kind->value;
+}
+
+Class *box_class(Thread *t, BasicType type) {
+  const Field *field = box_field(t, type);
+  return field ? field->holder : NULL;
+}
+
+Object *box_new(Thread *t, BasicType type, Value value) {
+  const Field *field = box_field(t, type);
+  Object *box = field ? heap_allocate(t, field->holder) : NULL;
+  if (box) access_store(box, field->offset, type, value);
   return box;
 }
 

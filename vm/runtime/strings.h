@@ -32,6 +32,8 @@ void string_append(Buffer *out, const Object *string, Utf8Kind kind);
 char *string_to_utf8(const Object *string);
 const Symbol *string_to_symbol(const Object *string);
 
+// Integer, Long and so on, initialised.
+Class *box_class(Thread *t, BasicType type);
 // A new Integer, Long and so on; not one of the library's cached boxes.
 Object *box_new(Thread *t, BasicType type, Value value);
 // Leaf. Returns TYPE_REF, and leaves `value` alone, for null or anything but a box.

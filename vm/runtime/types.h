@@ -70,6 +70,17 @@ static inline uint32_t type_shift(BasicType type) {
   return type_is_wide(type) ? 3 : 2;
 }
 
+// Drops the bits of an int that a boolean, byte, char or short does not have.
+static inline Value value_truncate(BasicType type, Value value) {
+  switch (type) {
+  case TYPE_BOOLEAN: return int_value(value.i & 1);
+  case TYPE_BYTE: return int_value((int8_t)value.i);
+  case TYPE_CHAR: return int_value((uint16_t)value.i);
+  case TYPE_SHORT: return int_value((int16_t)value.i);
+  default: return value;
+  }
+}
+
 // The type that a newarray instruction's operand, 4 to 11, names.
 static inline BasicType type_of_array_code(uint32_t code) { return (BasicType) "ZCFDBSIJ"[code - 4]; }
 

@@ -20,3 +20,6 @@ Value native_call(Thread *t, Method *method, Value *args);
 extern const void *const jni_function_table;
 // jdk/. Leaf. Frees Thread.jni, as the thread ends.
 void jni_thread_release(Thread *t);
+
+// launcher/. Ends the process at once, as Runtime.halt does.
+void vm_halt(Thread *t, int32_t status) __attribute__((noreturn));

@@ -1,0 +1,59 @@
+// A debugger's event requests, and the traps that they need. Changing them needs the world stopped.
+#pragma once
+
+#include "vm/debug/core/step.h"
+
+typedef struct Request {
+  struct Request *next;
+  int32_t id;
+  uint8_t kind; // A JdwpEventKind or JdwpVendorEventKind.
+  JdwpSuspendPolicy policy;
+  Filters filters;
+  Step step;     // Of a step request.
+  TrapSet traps; // Of any other.
+  DebugThread *stepping_thread;
+  bool steps_all_threads;
+  bool spent;   // It matches nothing more, and waits for requests_sweep. Any thread may set it.
+  bool cleared; // The debugger no longer wants even the events that it has matched.
+} Request;
+
+enum { EVENT_KIND_LIMIT = 256 };
+// The newest request for each kind of event. Both kinds of method exit are under JDWP_EVENT_METHOD_EXIT.
+extern Request *first_request[EVENT_KIND_LIMIT];
+#define each_request(request, kind) \
+  for (Request *request = first_request[kind]; request; request = request->next)
+
+// Declares `name`, each of the thread's steps in progress.
+#define each_step(name, debug_thread)                                                              \
+  each_request (request_, JDWP_EVENT_SINGLE_STEP)                                                  \
+    for (Step *name = &request_->step; name && !request_->spent && name->thread == (debug_thread); \
+         name = NULL)
+
+// Leaves, for any running thread. Between the two, no request is freed, so a list may be walked across
+// safepoints.
+void requests_pin(void);
+void requests_unpin(void);
+
+// Leaves. A request that has not been added is the caller's to free.
+bool request_kind_is_known(uint8_t kind);
+bool request_is_complete(const Request *request);
+void request_free(Request *request);
+
+// Takes the request over, and gives it its id.
+void request_add(Thread *t, Request *request);
+void request_clear(Thread *t, uint8_t kind, int32_t id);
+void requests_clear_kind(Thread *t, uint8_t kind);
+void requests_clear_all(Thread *t);
+// Removes the spent ones.
+void requests_sweep(Thread *t);
+
+// Leaf, for any running thread. Whether a class that has just been prepared may need traps.
+bool requests_span_classes(void);
+void requests_add_class(Thread *t, Class *cls);
+// Before its methods get new bodies: takes all traps out of the class, and clears its breakpoints.
+void requests_remove_class(Thread *t, const Class *cls);
+// Leaf. The class is being unloaded.
+void requests_forget_class(const Class *cls);
+void requests_forget_thread(Thread *t, const DebugThread *thread);
+// Lets the thread's steps go on from where it is now.
+void requests_restart_steps(Thread *t, const DebugThread *thread);

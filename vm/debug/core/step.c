@@ -1,0 +1,104 @@
+#include "vm/debug/core/step.h"
+
+static void set_single(Thread *t, Step *step, bool single) {
+  if (step->is_single != single) debug_demand_stepping(t, step->thread, single);
+  step->is_single = single;
+}
+
+// Where control can pass from the origin's line to another, or from its instruction to the next.
+static void trap_exits(Thread *t, Step *step, const StackFrame *origin) {
+  Method *method = origin->method;
+  BciList successors = {0};
+  each_instruction (instruction, method)
+    if (step->line < 0 ? instruction.bci == origin->bci
+                       : method_line_at(method, instruction.bci) == step->line)
+      instruction_successors(method, &instruction, &successors);
+  vec_each (bci, &successors)
+    if (step->line < 0 || method_line_at(method, *bci) != step->line)
+      trap_set_add(t, &step->traps, (Location){method, *bci});
+  vec_destroy(&successors);
+}
+
+// A frame that Java code called returns to a known instruction. Others are caught as they return.
+static void trap_return(Thread *t, Step *step, const StackFrame *origin) {
+  StackFrame caller = *origin;
+  Bytecode call;
+  if (frames_next(&caller) && instruction_decode(caller.method, caller.bci, &call) &&
+      opcode_is_invoke(call.op) && origin->method->name != SYM("<clinit>") && !step->invoking) {
+    trap_set_add(t, &step->traps, (Location){caller.method, call.bci + call.length});
+    return;
+  }
+  each_instruction (instruction, origin->method)
+    if (opcode_is_return(instruction.op))
+      trap_set_add(t, &step->traps, (Location){origin->method, instruction.bci});
+}
+
+void step_begin(Thread *t, Step *step) {
+  StackFrame origin = {0};
+  bool has_frame = debug_frames_first(step->thread, &origin);
+  step->method = has_frame ? origin.method : NULL;
+  step->frame_count = debug_frames_count(step->thread);
+  step->line = has_frame && step->size == JDWP_STEP_LINE ? method_line_at(origin.method, origin.bci) : -1;
+  step->invoking = step->thread->invocation;
+  step->has_left = false;
+  step->skipped = NULL;
+
+  TrapSet earlier = step->traps; // Released last, so that traps needed again stay in place.
+  step->traps = (TrapSet){0};
+  if (has_frame && step->depth == JDWP_STEP_OVER) trap_exits(t, step, &origin);
+  if (has_frame && step->depth != JDWP_STEP_INTO) trap_return(t, step, &origin);
+  trap_set_clear(t, &earlier);
+  set_single(t, step, step->depth == JDWP_STEP_INTO);
+}
+
+void step_end(Thread *t, Step *step) {
+  trap_set_clear(t, &step->traps);
+  set_single(t, step, false);
+}
+
+// A step that began outside an invocation waits until the invocation is over.
+static bool is_waiting(const Step *step) { return step->thread->invocation && !step->invoking; }
+
+bool step_enters(const Step *step, const Method *method) {
+  return filters_admit_class(step->filters, method->holder) && method_has_lines(method);
+}
+
+// Whether the VM itself made the origin's call, to load a class, link a call site or make an exception.
+static bool is_inside_linkage(const Step *step, uint32_t frame_count) {
+  StackFrame callee, origin;
+  if (!step->method || method_is_native(step->method)) return false;
+  debug_frame_at(step->thread, frame_count - step->frame_count - 1, &callee);
+  debug_frame_at(step->thread, frame_count - step->frame_count, &origin);
+  return callee.activation != origin.activation && !origin.activation->kind->compiled &&
+         callee.method->name != SYM("<clinit>");
+}
+
+bool step_ends_at(Thread *t, Step *step, Location location) {
+  if (is_waiting(step)) return false;
+  if (step->has_left) return true;
+  if (step->depth != JDWP_STEP_INTO) {
+    set_single(t, step, false);
+  } else if (location.method != step->method && step->method && !method_is_native(step->method) &&
+             (location.method == step->skipped || !step_enters(step, location.method))) {
+    step->skipped = location.method;
+    return false;
+  }
+  uint32_t frame_count = frames_count(t);
+  if (frame_count < step->frame_count) return true;
+  if (frame_count > step->frame_count)
+    return step->depth == JDWP_STEP_INTO && step_enters(step, location.method) &&
+           !is_inside_linkage(step, frame_count);
+  if (step->depth == JDWP_STEP_OUT) return false;
+  return step->line < 0 || method_line_at(location.method, location.bci) != step->line;
+}
+
+void step_notice_return(Thread *t, Step *step, const Method *method) {
+  if (method != step->method || is_waiting(step) || frames_count(t) != step->frame_count) return;
+  step->has_left = true;
+  set_single(t, step, true);
+}
+
+void step_notice_unwinding(Thread *t, Step *step, uint32_t frames_left) {
+  if (frames_left > step->frame_count || is_waiting(step)) return;
+  set_single(t, step, true);
+}

@@ -1,0 +1,38 @@
+// One thread's progress through a step. Stepping over and out put traps where the step can end, so that the
+// methods called meanwhile run at full speed; only stepping in watches every instruction.
+#pragma once
+
+#include "vm/debug/core/filters.h"
+#include "vm/debug/core/traps.h"
+
+typedef struct Step {
+  DebugThread *thread;
+  JdwpStepSize size;
+  JdwpStepDepth depth;
+  const Filters *filters;
+
+  // The origin: the top frame when the step began.
+  const Method *method;
+  uint32_t frame_count;
+  int32_t line;          // Negative if any instruction ends the step.
+  bool invoking;         // It lies inside a debugger's invocation.
+  bool has_left;         // It has returned.
+  bool is_single;        // The step demands stepping mode.
+  const Method *skipped; // The last method found not to be worth entering.
+  TrapSet traps;
+} Step;
+
+// With the world stopped. The first may be repeated, to go on from wherever the thread is now.
+void step_begin(Thread *t, Step *step);
+void step_end(Thread *t, Step *step);
+
+// Leaf. Whether a step may enter the method.
+bool step_enters(const Step *step, const Method *method);
+
+// The rest are leaves for the stepping thread. Whether the step ends before this instruction of the top
+// frame.
+bool step_ends_at(Thread *t, Step *step, Location location);
+// The top frame is about to return.
+void step_notice_return(Thread *t, Step *step, const Method *method);
+// Unless C code deals with it, an exception is about to unwind the stack until this many frames are left.
+void step_notice_unwinding(Thread *t, Step *step, uint32_t frames_left);
