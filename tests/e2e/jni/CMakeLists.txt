@@ -1,6 +1,6 @@
 add_java_programs(jni)
 
-add_library(jni_fixture SHARED native/natives.c native/foreign.c)
+add_library(jni_fixture SHARED native/natives.c native/foreign.c native/crossings.c)
 add_executable(jni_embedder native/embedder.c)
 foreach(target jni_fixture jni_embedder)
   target_include_directories(${target} SYSTEM PRIVATE ${JDK_HOME}/include ${JDK_HOME}/include/linux)
