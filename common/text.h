@@ -4,6 +4,9 @@
 
 #include "common/buffer.h"
 
+// What some editors put at the start of a UTF-8 file.
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 typedef enum Utf8Kind {
   UTF8_STANDARD, // A lone surrogate takes three bytes.
   UTF8_MODIFIED, // NUL takes two bytes, and each half of a surrogate pair three (JVMS 4.4.7).

@@ -32,11 +32,10 @@ typedef struct Parser {
 static bool add_words(Parser *parser, const char *text, const char *prefix, FlagOrigin origin);
 
 static bool add_file(Parser *parser, const char *path, const char *prefix) {
-  static const char byte_order_mark[] = "\xef\xbb\xbf";
   Buffer contents = {0};
   bool ok = buffer_read_file(&contents, path, parser->error);
   const char *text = buffer_text(&contents);
-  if (text_starts_with(text, byte_order_mark)) text += strlen(byte_order_mark);
+  if (text_starts_with(text, BYTE_ORDER_MARK)) text += strlen(BYTE_ORDER_MARK);
   ok = ok && (add_words(parser, text, prefix, ORIGIN_CONFIG_FILE) || error_prefix(parser->error, "%s", path));
   buffer_destroy(&contents);
   return ok;
@@ -58,7 +57,7 @@ static bool add_argument(Parser *parser, char *text, FlagOrigin origin) {
 static bool add_words(Parser *parser, const char *text, const char *prefix, FlagOrigin origin) {
   while (*(text += strspn(text, " \t\r\n\f\v"))) {
     if (*text == '#' && origin == ORIGIN_CONFIG_FILE) {
-      text += strcspn(text, "\n");
+      text += strcspn(text, "\r\n");
       continue;
     }
     Buffer word = {0};

@@ -1,5 +1,5 @@
-#include "vm/jit/jit.h"
 #include "vm/launcher/boot.h"
+#include "vm/jit/jit.h"
 
 #include "vm/classes/loader.h"
 #include "vm/debug/debug.h"

@@ -59,7 +59,7 @@ static const char without_effect[] =
 
 static bool list_has(const char *list, const char *wanted) {
   size_t length;
-  each_name(name, length, list) {
+  each_name (name, length, list) {
     bool is_prefix = name[length - 1] == '*';
     if (strncmp(name, wanted, length - is_prefix) == 0 && (is_prefix || !wanted[length])) return true;
   }
@@ -91,8 +91,8 @@ static void consider(Suggestion *suggestion, const char *name, size_t length) {
 char *similar_flag(const char *name) {
   Suggestion suggestion = {name, NULL, strlen(name) / 3 + 1};
   size_t length;
-  each_flag(flag) consider(&suggestion, flag->name, strlen(flag->name));
-  each_name(other, length, harmless) consider(&suggestion, other, length);
-  each_name(other, length, without_effect) consider(&suggestion, other, length);
+  each_flag (flag) consider(&suggestion, flag->name, strlen(flag->name));
+  each_name (other, length, harmless) consider(&suggestion, other, length);
+  each_name (other, length, without_effect) consider(&suggestion, other, length);
   return suggestion.best;
 }

@@ -6,6 +6,9 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 // libjli ships without a header. This is its list of strings.
 typedef struct JliList {
@@ -55,8 +58,29 @@ static Jli open_jli(const char *java_home) {
                .launch = jli_function(library, "JLI_Launch")};
 }
 
+// libjli would take a byte order mark for part of the first argument, so it gets a copy of such a file
+// without one. Returns the copy's descriptor, or -1.
+static int copy_without_byte_order_mark(const char *path) {
+  struct stat file;
+  Buffer contents = {0};
+  Error error;
+  int fd = -1;
+  // Reading a pipe would empty it.
+  if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && buffer_read_file(&contents, path, &error) &&
+      text_starts_with(buffer_text(&contents), BYTE_ORDER_MARK)) {
+    fd = memfd_create("arguments", MFD_CLOEXEC);
+    dprintf(fd, "%s", buffer_text(&contents) + strlen(BYTE_ORDER_MARK));
+  }
+  buffer_destroy(&contents);
+  return fd;
+}
+
 static void add_argument(const Jli *jli, JliList *arguments, char *argument) {
-  const JliList *expanded = jli->preprocess(argument, true);
+  int copy = *argument == '@' && jli->program_index() < 0 ? copy_without_byte_order_mark(argument + 1) : -1;
+  char copy_argument[32];
+  snprintf(copy_argument, sizeof copy_argument, "@/proc/self/fd/%d", copy);
+  const JliList *expanded = jli->preprocess(copy < 0 ? argument : copy_argument, true);
+  if (copy >= 0) close(copy);
   if (!expanded) jli->list_add(arguments, argument);
   for (size_t i = 0; expanded && i < expanded->count; i++) jli->list_add(arguments, expanded->items[i]);
 }

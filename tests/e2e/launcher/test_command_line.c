@@ -47,6 +47,8 @@ TEST(options_from_files_and_the_environment) {
   assert_string_equal(like_java_with("_JAVA_OPTIONS=-Db=1", "-Db=2", SHOW, "property:b").out, "1\n");
   assert_string_equal(like_java_with("JDK_JAVA_OPTIONS=-Da=1 @missing", SHOW).out, "");
   assert_string_equal(like_java_with("JDK_JAVA_OPTIONS=-Da=1", SHOW, "property:a").out, "1\n");
+  write_text("marked", "\xef\xbb\xbf-Da=1\r\n");
+  assert_string_equal(run(CJVM, "@marked", SHOW, "property:a", "@marked").out, "1\n[@marked]\n");
   write_text("vm.options", "\xef\xbb\xbf-Da=\"x y\"\r\n# a comment\r\n-Db=2\r\n");
   assert_string_equal(run(CJVM, "-XX:VMOptionsFile=vm.options", SHOW, "property:a", "property:b").out,
                       "x y\n2\n");
