@@ -98,8 +98,9 @@ static inline bool field_is_static(const Field *field) { return field->access & 
 static inline bool handler_covers(const ExceptionHandler *handler, uint32_t bci) {
   return bci >= handler->start_bci && bci < handler->end_bci;
 }
-#define each_handler(handler, method) \
-  for (const ExceptionHandler *handler = (method)->handlers; handler && handler < (method)->handlers + (method)->handler_count; handler++)
+#define each_handler(handler, method)                        \
+  for (const ExceptionHandler *handler = (method)->handlers; \
+       handler && handler < (method)->handlers + (method)->handler_count; handler++)
 
 // Whether a final field keeps its value even against reflection: static, or in a hidden class or record.
 bool field_is_trusted_final(const Field *field);

@@ -1,5 +1,5 @@
-// Cells lie in one range of low addresses, which compiled code can name in an instruction, in chunks of one kind each. A free cell holds the next free one with
-// its lowest bit set.
+// Cells lie in one range of low addresses, which compiled code can name in an instruction, in chunks of one
+// kind each. A free cell holds the next free one with its lowest bit set.
 #include "vm/heap/cells.h"
 
 #include "vm/heap/spaces.h"

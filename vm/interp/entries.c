@@ -56,6 +56,8 @@ Value interp_resume(Thread *t, const ResumedFrame *frames, uint32_t count, Resum
     slots[pc->a] = result;
     pc += CALL_UNITS;
   }
-  Start start = how == RESUME_THROWN ? START_THROWING : how == RESUME_UNWINDING ? START_UNWINDING : START_AT_PC;
+  Start start = how == RESUME_THROWN      ? START_THROWING
+                : how == RESUME_UNWINDING ? START_UNWINDING
+                                          : START_AT_PC;
   return execute(t, slots, pc, start);
 }

@@ -56,9 +56,9 @@ typedef struct ResumedFrame {
 } ResumedFrame;
 
 typedef enum Resumption {
-  RESUME_AT,       // Run the instruction at bci.
-  RESUME_RETURNED, // The invoke at bci has returned `result`.
-  RESUME_THROWN,   // The instruction at bci has thrown t->exception.
+  RESUME_AT,        // Run the instruction at bci.
+  RESUME_RETURNED,  // The invoke at bci has returned `result`.
+  RESUME_THROWN,    // The instruction at bci has thrown t->exception.
   RESUME_UNWINDING, // The invoke at bci has passed it on, so a debugger has heard of it already.
 } Resumption;
 

@@ -43,7 +43,7 @@ static Outcome compile_in(Arena *arena, Method *method, const LoopEntry *loop) {
   g->method = method;
   g->loop_bci = loop ? (int32_t)loop->bci : -1;
   if (!try_passes(g, loop, machine_code)) {
-    vec_each(cell, &machine_code->objects) {
+    vec_each (cell, &machine_code->objects) {
       if (*cell) cell_free(*cell);
     }
     log_abandoned(method, g->loop_bci, g->failure);

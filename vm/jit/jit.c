@@ -13,7 +13,7 @@
 static bool is_method(const Method *method, const void *wanted) { return method == wanted; }
 
 static bool holds_method(const CompiledCode *code, const void *method) {
-  vec_each(inlined, &code->inlined) {
+  vec_each (inlined, &code->inlined) {
     if (*inlined == method) return true;
   }
   return false;
@@ -24,15 +24,19 @@ static void invalidate(Thread *t UNUSED, Method *method) {
   registry_invalidate(holds_method, method);
 }
 
-static void deoptimize_thread(Thread *t UNUSED, Thread *thread) { compiled_frames_each(thread, frame_deoptimize_later); }
+static void deoptimize_thread(Thread *t UNUSED, Thread *thread) {
+  compiled_frames_each(thread, frame_deoptimize_later);
+}
 
-static bool is_dying(const Method *method, const void *context UNUSED) { return loader_is_dying(method->holder->owner); }
+static bool is_dying(const Method *method, const void *context UNUSED) {
+  return loader_is_dying(method->holder->owner);
+}
 
 static bool names_dying_class(const CompiledCode *code, const void *context UNUSED) {
-  vec_each(method, &code->inlined) {
+  vec_each (method, &code->inlined) {
     if (is_dying(*method, NULL)) return true;
   }
-  vec_each(cls, &code->guessed) {
+  vec_each (cls, &code->guessed) {
     if (loader_is_dying((*cls)->owner)) return true;
   }
   return false;
@@ -45,8 +49,12 @@ static void loaders_unloading(void) {
 
 void jit_init(void) {
   if (!flags.UseCompiler) return;
-  compiler = (Compiler){.initial_entry = interpreted_entry, .method_is_hot = policy_method_is_hot, .loop_is_hot = policy_loop_is_hot,
-                        .enter = runtime_enter, .invalidate = invalidate, .deoptimize_thread = deoptimize_thread};
+  compiler = (Compiler){.initial_entry = interpreted_entry,
+                        .method_is_hot = policy_method_is_hot,
+                        .loop_is_hot = policy_loop_is_hot,
+                        .enter = runtime_enter,
+                        .invalidate = invalidate,
+                        .deoptimize_thread = deoptimize_thread};
   hooks.hierarchy_changed = assumptions_hierarchy_changed;
   hooks.call_site_changed = assumptions_call_site_changed;
   hooks.loaders_unloading = loaders_unloading;

@@ -25,8 +25,12 @@ bool method_matches(const Method *method, const char *pattern) {
 static void print_event(const Method *method, int32_t loop_bci, uint32_t serial, char *event) {
   char *label = method_label(method), at[16] = "";
   if (loop_bci >= 0) snprintf(at, sizeof at, " @ %d", loop_bci);
-  dprintf(STDOUT_FILENO, "%7" PRId64 " %5u %c %s%s (%u bytes)   %s\n", (monotonic_nanos() - options.start_nanos) / NANOS_PER_MILLI,
-          serial, loop_bci >= 0 ? '%' : method_is_native(method) ? 'n' : ' ', label, at, method->code_length, event);
+  dprintf(STDOUT_FILENO, "%7" PRId64 " %5u %c %s%s (%u bytes)   %s\n",
+          (monotonic_nanos() - options.start_nanos) / NANOS_PER_MILLI, serial,
+          loop_bci >= 0              ? '%'
+          : method_is_native(method) ? 'n'
+                                     : ' ',
+          label, at, method->code_length, event);
   free(label);
   free(event);
 }
@@ -44,14 +48,16 @@ static void add_to_perf_map(const CompiledCode *code) {
     if (map < 0) return;
   }
   char *label = method_label(code->method);
-  dprintf(map, "%" PRIxPTR " %x %s%s\n", (uintptr_t)code->start, code->size_bytes, label, code->loop_bci >= 0 ? " (loop)" : "");
+  dprintf(map, "%" PRIxPTR " %x %s%s\n", (uintptr_t)code->start, code->size_bytes, label,
+          code->loop_bci >= 0 ? " (loop)" : "");
   free(label);
 }
 
 void log_compiled(const CompiledCode *code, int64_t nanos) {
   if (flags.PerfMap) add_to_perf_map(code);
   if (!flags.PrintCompilation) return;
-  print_event(code->method, code->loop_bci, code->serial, xasprintf("%u bytes of code in %" PRId64 " us", code->size_bytes, nanos / 1000));
+  print_event(code->method, code->loop_bci, code->serial,
+              xasprintf("%u bytes of code in %" PRId64 " us", code->size_bytes, nanos / 1000));
 }
 
 void log_abandoned(const Method *method, int32_t loop_bci, const char *reason) {
@@ -59,7 +65,8 @@ void log_abandoned(const Method *method, int32_t loop_bci, const char *reason) {
 }
 
 void log_retired(const CompiledCode *code, const char *reason) {
-  if (flags.PrintCompilation) print_event(code->method, code->loop_bci, code->serial, xasprintf("made not entrant: %s", reason));
+  if (flags.PrintCompilation)
+    print_event(code->method, code->loop_bci, code->serial, xasprintf("made not entrant: %s", reason));
 }
 
 static const char *failure_text(const Site *site) {
@@ -77,6 +84,8 @@ void log_trap(const CompiledCode *code, const Site *site) {
   const FrameRecord *newest = map_first_frame(site_map(code, site));
   bool is_trap = site->kind == SITE_TRAP;
   char *label = method_label(is_trap ? (Method *)(uintptr_t)site->blamed_method : record_method(newest));
-  print_event(code->method, code->loop_bci, code->serial, xasprintf("trap: %s at %s @ %u", failure_text(site), label, is_trap ? site->blamed_bci : newest->bci));
+  print_event(
+      code->method, code->loop_bci, code->serial,
+      xasprintf("trap: %s at %s @ %u", failure_text(site), label, is_trap ? site->blamed_bci : newest->bci));
   free(label);
 }

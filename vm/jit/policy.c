@@ -52,8 +52,9 @@ static void await_work(Thread *t) {
 static bool take_request(Request *taken) {
   LOCK_SCOPE(&queue.lock);
   Request *best = NULL;
-  vec_each(request, &queue.requests) {
-    if (!best || request->is_urgent || request->method->invocations > best->method->invocations) best = request;
+  vec_each (request, &queue.requests) {
+    if (!best || request->is_urgent || request->method->invocations > best->method->invocations)
+      best = request;
     if (best->is_urgent) break;
   }
   if (!best) return false;
@@ -65,8 +66,10 @@ static bool take_request(Request *taken) {
 static Outcome serve(const Request *request) {
   Method *method = request->method;
   MethodJit *history = method->jit;
-  Outcome outcome = interp_has_traps(method) ? COMPILED : compile(method, request->is_loop ? &request->loop : NULL);
-  if (outcome == NOT_COMPILABLE) *(request->is_loop ? &history->loops_uncompilable : &history->uncompilable) = true;
+  Outcome outcome =
+      interp_has_traps(method) ? COMPILED : compile(method, request->is_loop ? &request->loop : NULL);
+  if (outcome == NOT_COMPILABLE)
+    *(request->is_loop ? &history->loops_uncompilable : &history->uncompilable) = true;
   if (outcome == COMPILED && history->compilations < UINT16_MAX) history->compilations++;
   LOCK_SCOPE(&queue.lock);
   finish(request);
@@ -128,8 +131,11 @@ static void await_if_batch(Thread *t, const bool *queued) {
 
 // Only the interpreter registers finalizers, which Object's constructor does.
 static bool may_compile(const Method *method) {
-  if (method->tag_slots || interp_has_traps(method) || (method->holder == known.Object && method->name == SYM("<init>"))) return false;
-  return (!flags.CompileOnly || method_matches(method, flags.CompileOnly)) && !method_matches(method, flags.CompileExcept);
+  if (method->tag_slots || interp_has_traps(method) ||
+      (method->holder == known.Object && method->name == SYM("<init>")))
+    return false;
+  return (!flags.CompileOnly || method_matches(method, flags.CompileOnly)) &&
+         !method_matches(method, flags.CompileExcept);
 }
 
 void policy_method_is_hot(Thread *t, Method *method) {
@@ -151,7 +157,8 @@ static LoopEntry describe_loop(const Thread *t, uint32_t bci) {
   StackFrame frame;
   frames_first(t, &frame);
   LoopEntry loop = {.bci = bci, .local_types = options.jdwp ? find_local_types(&frame) : NULL};
-  for (const HeldLock *held = t->locks; held < t->locks_top; held++) loop.lock_count += held->frame == frame.position;
+  for (const HeldLock *held = t->locks; held < t->locks_top; held++)
+    loop.lock_count += held->frame == frame.position;
   return loop;
 }
 
@@ -160,7 +167,9 @@ void *policy_loop_is_hot(Thread *t, Method *method, uint32_t bci) {
   MethodJit *history = method_history(method);
   const CompiledCode *code = registry_loop_code(history, bci);
   if (code) return code->start;
-  if (history->loop_queued || history->loops_uncompilable || !flags.UseOnStackReplacement || !may_compile(method)) return NULL;
+  if (history->loop_queued || history->loops_uncompilable || !flags.UseOnStackReplacement ||
+      !may_compile(method))
+    return NULL;
   enqueue((Request){method, true, true, describe_loop(t, bci)});
   await_if_batch(t, &history->loop_queued);
   if (method->invocations > 1) policy_method_is_hot(t, method);
@@ -172,22 +181,28 @@ void policy_trapped(Thread *t UNUSED, CompiledCode *code, const Site *site) {
   log_trap(code, site);
   uint32_t count = ++code->trap_count;
   if (count < code->trap_limit || code->state != CODE_IN_USE) return;
-  bool is_hopeless = code->loop_bci >= 0 || code->method->jit->uncompilable || count - code->trap_limit > TRAPS_WHILE_WAITING;
-  if (is_hopeless) registry_retire(code);
-  else if (!code->method->jit->queued) enqueue((Request){.method = code->method, .is_urgent = true});
+  bool is_hopeless = code->loop_bci >= 0 || code->method->jit->uncompilable ||
+                     count - code->trap_limit > TRAPS_WHILE_WAITING;
+  if (is_hopeless)
+    registry_retire(code);
+  else if (!code->method->jit->queued)
+    enqueue((Request){.method = code->method, .is_urgent = true});
 }
 
 void policy_builtin_called(Thread *t UNUSED, Method *method) {
-  if (++method_history(method)->native_calls == BUILTIN_CALLS_BEFORE_COMPILING && !method_is_synchronized(method) && may_compile(method))
+  if (++method_history(method)->native_calls == BUILTIN_CALLS_BEFORE_COMPILING &&
+      !method_is_synchronized(method) && may_compile(method))
     enqueue((Request){.method = method});
 }
 
 void policy_drop_requests(bool (*is_stale)(const Method *method, const void *context), const void *context) {
   LOCK_SCOPE(&queue.lock);
   size_t kept = 0;
-  vec_each(request, &queue.requests) {
-    if (is_stale(request->method, context)) finish(request);
-    else queue.requests.items[kept++] = *request;
+  vec_each (request, &queue.requests) {
+    if (is_stale(request->method, context))
+      finish(request);
+    else
+      queue.requests.items[kept++] = *request;
   }
   queue.requests.count = kept;
 }

@@ -79,7 +79,7 @@
   X(BOOL, BytecodeVerificationRemote, true, "Verify all other classes") \
   X(BOOL, TraceClassLoading, false, "Print each class as it is loaded (-verbose:class)") \
   \
-  X(BOOL, UseCompiler, false, "Compile hot methods (off with -Xint)") \
+  X(BOOL, UseCompiler, true, "Compile hot methods (off with -Xint)") \
   X(INT, CompileThreshold, 1000, "Calls before a method is compiled; 0 compiles it at once (-Xcomp)") \
   X(BOOL, BackgroundCompilation, true, "Go on interpreting while a method compiles (off with -Xbatch)") \
   X(BOOL, UseOnStackReplacement, true, "Move a frame into compiled code while its loop runs") \

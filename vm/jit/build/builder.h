@@ -28,8 +28,8 @@ typedef struct Scope {
   Method *method;
   const Flow *flow;
   uint32_t depth, frame_slots;
-  Path **waiting;  // By FlowBlock.order: the paths that have reached it.
-  Path **at_loop;  // By FlowBlock.order: the path as it left the loop's latest header.
+  Path **waiting; // By FlowBlock.order: the paths that have reached it.
+  Path **at_loop; // By FlowBlock.order: the path as it left the loop's latest header.
   Path *returns, *throws;
   bool callers_catch; // An exception that leaves this method may meet a compiled handler.
 
@@ -45,7 +45,8 @@ typedef struct Scope {
 typedef struct Builder {
   Graph *graph;
   Scope *scope;
-  Path *path; // The current one, whose block is the insertion point. An instruction may leave none or several.
+  Path
+      *path; // The current one, whose block is the insertion point. An instruction may leave none or several.
   LIST(const Flow *) flows;
   bool keeps_locals; // For a debugger.
   bool guesses;      // False for a method that has been compiled too often.
@@ -57,8 +58,12 @@ static inline void push(Builder *b, Node *value) {
   b->path->slots[b->path->top++] = value;
   if (type_is_wide(value->type)) b->path->slots[b->path->top++] = NULL;
 }
-static inline Node *pop(Builder *b, BasicType type) { return b->path->slots[b->path->top -= type_slots(type)]; }
-static inline Node **path_locks(const Builder *b, const Path *path) { return path->slots + b->scope->frame_slots; }
+static inline Node *pop(Builder *b, BasicType type) {
+  return b->path->slots[b->path->top -= type_slots(type)];
+}
+static inline Node **path_locks(const Builder *b, const Path *path) {
+  return path->slots + b->scope->frame_slots;
+}
 static inline Node *null_constant(Builder *b) { return constant_object(b->graph, NULL); }
 
 // ---- paths.c
@@ -81,7 +86,9 @@ void loop_open(Builder *b, const FlowBlock *header);
 // ---- states.c
 
 FrameState *state_at(Builder *b, uint32_t bci, uint32_t top);
-static inline FrameState *state_before(Builder *b) { return state_at(b, b->scope->instruction.bci, b->scope->top_before); }
+static inline FrameState *state_before(Builder *b) {
+  return state_at(b, b->scope->instruction.bci, b->scope->top_before);
+}
 // For a call whose arguments have been popped.
 FrameState *state_during_call(Builder *b);
 FrameState *state_checkpoint(Builder *b);
@@ -89,7 +96,9 @@ FrameState *state_checkpoint(Builder *b);
 void path_has_effect(Builder *b, bool writes_any);
 
 Origin origin_here(const Builder *b, Failure failure);
-static inline bool may_guess(const Builder *b) { return b->guesses && !history_has_failed(origin_here(b, FAILED_GUESS)); }
+static inline bool may_guess(const Builder *b) {
+  return b->guesses && !history_has_failed(origin_here(b, FAILED_GUESS));
+}
 // Traps unless the test holds. The path goes on even if it never does.
 void build_guard(Builder *b, Test test, Failure failure);
 // Ends the path.
@@ -168,6 +177,7 @@ void build_invoke(Builder *b);
 // Calls a builtin under a frame of its own. `caller` is NULL when that is the only frame.
 Node *build_builtin_call(Builder *b, Method *method, Node *const *args, FrameState *caller);
 // Calls a C function that neither safepoints nor throws. `writes` is whether it changes the heap.
-Node *build_leaf_call(Builder *b, void *function, BasicType type, bool writes, uint32_t count, Node *const *args);
+Node *build_leaf_call(Builder *b, void *function, BasicType type, bool writes, uint32_t count,
+                      Node *const *args);
 // Returns the method's flow if a call of it here should be inlined, else NULL.
 const Flow *inlining_choose(Builder *b, Method *method, Node *const *args);

@@ -5,26 +5,36 @@
 
 #include <math.h>
 
-static BasicType popped_type(Opcode op, uint32_t index) { return type_of_effect(opcode_table[op].pops[index]); }
+static BasicType popped_type(Opcode op, uint32_t index) {
+  return type_of_effect(opcode_table[op].pops[index]);
+}
 static BasicType pushed_type(Opcode op) { return type_of_effect(opcode_table[op].pushes[0]); }
 
 // ---- Constants, locals and the stack
 
 static void build_small_constant(Builder *b, Opcode op) {
   Graph *g = b->graph;
-  if (op == OP_ACONST_NULL) push(b, null_constant(b));
-  else if (op <= OP_ICONST_5) push(b, constant_int(g, (int32_t)op - OP_ICONST_0));
-  else if (op <= OP_LCONST_1) push(b, constant_long(g, op - OP_LCONST_0));
-  else if (op <= OP_FCONST_2) push(b, constant_number(g, TYPE_FLOAT, float_value((float)(op - OP_FCONST_0))));
-  else push(b, constant_number(g, TYPE_DOUBLE, double_value(op - OP_DCONST_0)));
+  if (op == OP_ACONST_NULL)
+    push(b, null_constant(b));
+  else if (op <= OP_ICONST_5)
+    push(b, constant_int(g, (int32_t)op - OP_ICONST_0));
+  else if (op <= OP_LCONST_1)
+    push(b, constant_long(g, op - OP_LCONST_0));
+  else if (op <= OP_FCONST_2)
+    push(b, constant_number(g, TYPE_FLOAT, float_value((float)(op - OP_FCONST_0))));
+  else
+    push(b, constant_number(g, TYPE_DOUBLE, double_value(op - OP_DCONST_0)));
 }
 
 static void build_ldc(Builder *b, uint32_t index) {
   ConstantPool *pool = b->scope->method->pool;
   BasicType type = pool_constant_type(pool, index);
   Constant constant = {0};
-  if (!pool_number(pool, index, &constant.value) && !peek_constant(pool, index, &constant)) build_trap(b, FAILED_NOTHING);
-  else push(b, constant_value(b->graph, type, type == TYPE_REF ? ref_value(handle_get(constant.handle)) : constant.value));
+  if (!pool_number(pool, index, &constant.value) && !peek_constant(pool, index, &constant))
+    build_trap(b, FAILED_NOTHING);
+  else
+    push(b, constant_value(b->graph, type,
+                           type == TYPE_REF ? ref_value(handle_get(constant.handle)) : constant.value));
 }
 
 static void build_store_local(Builder *b, BasicType type, uint32_t local) {
@@ -46,8 +56,11 @@ static void build_arithmetic(Builder *b, Opcode op, NodeOp node_op) {
   Node *right = pop(b, popped_type(op, 1)), *left = pop(b, popped_type(op, 0));
   bool floating = type_is_floating(left->type);
   if ((node_op == NODE_DIV || node_op == NODE_REM) && !floating) check_divisor(b, right);
-  if (node_op != NODE_REM || !floating) push(b, value_binary(b->graph, node_op, left, right));
-  else push(b, build_leaf_call(b, left->type == TYPE_FLOAT ? (void *)fmodf : (void *)fmod, left->type, false, INPUTS(left, right)));
+  if (node_op != NODE_REM || !floating)
+    push(b, value_binary(b->graph, node_op, left, right));
+  else
+    push(b, build_leaf_call(b, left->type == TYPE_FLOAT ? (void *)fmodf : (void *)fmod, left->type, false,
+                            INPUTS(left, right)));
 }
 
 static void build_compare(Builder *b, Opcode op) {
@@ -58,7 +71,8 @@ static void build_compare(Builder *b, Opcode op) {
 // ---- Control
 
 static Test pop_branch_test(Builder *b, Opcode op) {
-  if (op == OP_IFNULL || op == OP_IFNONNULL) return (Test){op == OP_IFNULL ? IF_EQ : IF_NE, pop(b, TYPE_REF), null_constant(b)};
+  if (op == OP_IFNULL || op == OP_IFNONNULL)
+    return (Test){op == OP_IFNULL ? IF_EQ : IF_NE, pop(b, TYPE_REF), null_constant(b)};
   Node *right = op <= OP_IFLE ? constant_int(b->graph, 0) : pop(b, TYPE_INT);
   return (Test){(Relation)((op - OP_IFEQ) % 6), pop(b, TYPE_INT), right};
 }
@@ -66,7 +80,8 @@ static Test pop_branch_test(Builder *b, Opcode op) {
 // A loop that has not ended yet will end some time.
 static bool is_main_loop_exit(const Scope *scope, uint32_t exit_bci, uint32_t other_bci) {
   const FlowBlock *block = scope->block, *other = scope->flow->starting_at[other_bci];
-  return flow_leaves_loop(block, scope->flow->starting_at[exit_bci]) && (flow_is_header(block) || other == block->loop);
+  return flow_leaves_loop(block, scope->flow->starting_at[exit_bci]) &&
+         (flow_is_header(block) || other == block->loop);
 }
 
 static void build_branch(Builder *b, const Bytecode *instruction) {
@@ -107,7 +122,8 @@ static void add_range(Arena *arena, Switch *s, int32_t first_key, int32_t target
   uint32_t successor = 0;
   while (successor < s->targets.count && s->targets.items[successor] != (uint32_t)target) successor++;
   if (successor == s->targets.count) list_push(arena, &s->targets, (uint32_t)target);
-  if (!s->ranges.count || vec_last(&s->ranges).successor != successor) list_push(arena, &s->ranges, (SwitchRange){first_key, successor});
+  if (!s->ranges.count || vec_last(&s->ranges).successor != successor)
+    list_push(arena, &s->ranges, (SwitchRange){first_key, successor});
 }
 
 static Switch find_ranges(Arena *arena, const Bytecode *instruction) {
@@ -135,7 +151,7 @@ static void build_switch(Builder *b, const Bytecode *instruction) {
   end->ranges = s.ranges.items;
   end->offset = (int32_t)s.ranges.count;
   Path *at_switch = b->path;
-  vec_each(target, &s.targets) {
+  vec_each (target, &s.targets) {
     path_resume(b, at_switch);
     path_resume(b, path_branch(b, g->block->frequency / (float)s.targets.count));
     paths_go_to(b, *target);
@@ -143,7 +159,9 @@ static void build_switch(Builder *b, const Bytecode *instruction) {
 }
 
 static void build_return(Builder *b, Opcode op) {
-  Node *result = op == OP_RETURN ? NULL : value_narrow(b->graph, b->scope->method->return_type, pop(b, popped_type(op, 0)));
+  Node *result = op == OP_RETURN
+                     ? NULL
+                     : value_narrow(b->graph, b->scope->method->return_type, pop(b, popped_type(op, 0)));
   scope_leave(b, result, &b->scope->returns);
 }
 
@@ -156,11 +174,15 @@ static void build_field_access(Builder *b, const Bytecode *instruction) {
     return;
   }
   if (field_is_static(field) && !check_initialized(b, field->holder)) return;
-  Node *value = instruction->op == OP_PUTFIELD || instruction->op == OP_PUTSTATIC ? pop(b, field->type) : NULL;
-  Node *object = field_is_static(field) ? constant_object(b->graph, class_mirror(field->holder)) : pop(b, TYPE_REF);
+  Node *value =
+      instruction->op == OP_PUTFIELD || instruction->op == OP_PUTSTATIC ? pop(b, field->type) : NULL;
+  Node *object =
+      field_is_static(field) ? constant_object(b->graph, class_mirror(field->holder)) : pop(b, TYPE_REF);
   check_non_null(b, object);
-  if (value) build_put_field(b, object, field, value);
-  else push(b, build_get_field(b, object, field));
+  if (value)
+    build_put_field(b, object, field, value);
+  else
+    push(b, build_get_field(b, object, field));
 }
 
 static BasicType element_type(Opcode op, Opcode first) { return (BasicType) "IJFDLBCS"[op - first]; }
@@ -168,8 +190,10 @@ static BasicType element_type(Opcode op, Opcode first) { return (BasicType) "IJF
 static void build_element_access(Builder *b, Opcode op) {
   Node *value = op >= OP_IASTORE ? pop(b, popped_type(op, 2)) : NULL;
   Node *index = pop(b, TYPE_INT), *array = pop(b, TYPE_REF);
-  if (value) build_put_element(b, array, index, element_type(op, OP_IASTORE), value);
-  else push(b, build_get_element(b, array, index, element_type(op, OP_IALOAD)));
+  if (value)
+    build_put_element(b, array, index, element_type(op, OP_IASTORE), value);
+  else
+    push(b, build_get_element(b, array, index, element_type(op, OP_IALOAD)));
 }
 
 static void build_nested_arrays(Builder *b, Class *cls, uint32_t dimensions) {
@@ -194,13 +218,20 @@ static void build_class_use(Builder *b, const Bytecode *instruction) {
   Opcode op = instruction->op;
   Class *cls = peek_class(b->scope->method->pool, instruction->index);
   if (cls && op == OP_ANEWARRAY) cls = load_acquire(&cls->array_class);
-  if (!cls && (op == OP_CHECKCAST || op == OP_INSTANCEOF)) build_unresolved_type_test(b, op);
-  else if (!cls || (op == OP_NEW && (cls->access & (ACC_ABSTRACT | ACC_INTERFACE)))) build_trap(b, FAILED_NOTHING);
-  else if (op == OP_CHECKCAST) check_cast(b, b->path->slots[b->path->top - 1], constant_address(g, cls));
-  else if (op == OP_INSTANCEOF) push(b, value_of_test(g, (Test){IF_INSTANCE, pop(b, TYPE_REF), constant_address(g, cls)}));
-  else if (op == OP_ANEWARRAY) push(b, build_new_array(b, constant_address(g, cls), pop(b, TYPE_INT)));
-  else if (op == OP_MULTIANEWARRAY) build_nested_arrays(b, cls, (uint32_t)instruction->value);
-  else if (check_initialized(b, cls)) push(b, build_new(b, cls));
+  if (!cls && (op == OP_CHECKCAST || op == OP_INSTANCEOF))
+    build_unresolved_type_test(b, op);
+  else if (!cls || (op == OP_NEW && (cls->access & (ACC_ABSTRACT | ACC_INTERFACE))))
+    build_trap(b, FAILED_NOTHING);
+  else if (op == OP_CHECKCAST)
+    check_cast(b, b->path->slots[b->path->top - 1], constant_address(g, cls));
+  else if (op == OP_INSTANCEOF)
+    push(b, value_of_test(g, (Test){IF_INSTANCE, pop(b, TYPE_REF), constant_address(g, cls)}));
+  else if (op == OP_ANEWARRAY)
+    push(b, build_new_array(b, constant_address(g, cls), pop(b, TYPE_INT)));
+  else if (op == OP_MULTIANEWARRAY)
+    build_nested_arrays(b, cls, (uint32_t)instruction->value);
+  else if (check_initialized(b, cls))
+    push(b, build_new(b, cls));
 }
 
 static Node *pop_non_null(Builder *b) {
@@ -223,7 +254,8 @@ void build_instruction(Builder *b) {
   case OP_ILOAD ... OP_ALOAD: push(b, path->slots[instruction->index]); break;
   case OP_ISTORE ... OP_ASTORE: build_store_local(b, popped_type(op, 0), instruction->index); break;
   case OP_IINC:
-    path->slots[instruction->index] = value_binary(g, NODE_ADD, path->slots[instruction->index], constant_int(g, instruction->value));
+    path->slots[instruction->index] =
+        value_binary(g, NODE_ADD, path->slots[instruction->index], constant_int(g, instruction->value));
     break;
   case OP_POP ... OP_POP2: path->top -= 1 + op - OP_POP; break;
   case OP_DUP ... OP_DUP2_X2: duplicate(path, 1 + (op - OP_DUP) / 3, (op - OP_DUP) % 3); break;
@@ -239,7 +271,9 @@ void build_instruction(Builder *b) {
   case OP_IREM ... OP_DREM: build_arithmetic(b, op, NODE_REM); break;
   case OP_ISHL ... OP_LUSHR: build_arithmetic(b, op, (NodeOp)(NODE_SHL + (op - OP_ISHL) / 2)); break;
   case OP_IAND ... OP_LXOR: build_arithmetic(b, op, (NodeOp)(NODE_AND + (op - OP_IAND) / 2)); break;
-  case OP_INEG ... OP_DNEG: push(b, value_unary(g, NODE_NEG, pushed_type(op), pop(b, pushed_type(op)))); break;
+  case OP_INEG ... OP_DNEG:
+    push(b, value_unary(g, NODE_NEG, pushed_type(op), pop(b, pushed_type(op))));
+    break;
   case OP_I2L ... OP_D2F: push(b, value_convert(g, pushed_type(op), pop(b, popped_type(op, 0)))); break;
   case OP_I2B ... OP_I2S: push(b, value_narrow(g, (BasicType) "BCS"[op - OP_I2B], pop(b, TYPE_INT))); break;
   case OP_LCMP ... OP_DCMPG: build_compare(b, op); break;
@@ -257,7 +291,9 @@ void build_instruction(Builder *b) {
   case OP_IASTORE ... OP_SASTORE: build_element_access(b, op); break;
   case OP_ARRAYLENGTH: push(b, value_array_length(g, pop_non_null(b))); break;
   case OP_NEWARRAY:
-    push(b, build_new_array(b, constant_address(g, class_of_primitive_array(type_of_array_code(instruction->index))), pop(b, TYPE_INT)));
+    push(b, build_new_array(
+                b, constant_address(g, class_of_primitive_array(type_of_array_code(instruction->index))),
+                pop(b, TYPE_INT)));
     break;
   case OP_NEW:
   case OP_ANEWARRAY:

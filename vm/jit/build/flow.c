@@ -57,7 +57,7 @@ static bool find_block_starts(Analysis *a) {
       block_at(a, (uint32_t)bytecode_case_target(&instruction, i));
     if (jumps || (opcode_table[op].flags & OPF_ENDS)) block_at(a, bci);
   }
-  each_handler(handler, method) {
+  each_handler (handler, method) {
     block_at(a, handler->start_bci);
     block_at(a, handler->end_bci);
     block_at(a, handler->handler_bci);
@@ -83,7 +83,7 @@ static void link_block(Analysis *a, FlowBlock *block) {
   for (uint32_t i = 0; opcode_is_switch(last.op) && i < last.case_count; i++)
     link_to(a, block, (uint32_t)bytecode_case_target(&last, i));
   if (!(opcode_table[last.op].flags & OPF_ENDS)) link_to(a, block, block->end_bci);
-  each_handler(handler, method) {
+  each_handler (handler, method) {
     if (!handler_covers(handler, block->start_bci)) continue;
     link_to(a, block, handler->handler_bci);
     block->handler_count++;
@@ -93,7 +93,7 @@ static void link_block(Analysis *a, FlowBlock *block) {
 // Fills the array of blocks from its end.
 static void visit(Analysis *a, FlowBlock *block) {
   link_block(a, block);
-  vec_each(successor, &block->successors) {
+  vec_each (successor, &block->successors) {
     if (!(*successor)->end_bci) visit(a, *successor);
   }
   *--a->flow->blocks = block;
@@ -105,18 +105,21 @@ static void visit(Analysis *a, FlowBlock *block) {
 static void gather_loop(Analysis *a, FlowBlock *header, FlowBlock *block) {
   if (block->mark == header) return;
   block->mark = header;
-  if (!block->loop) block->loop = header;
-  else if (flow_is_header(block) && block->order > header->order && !block->outer_loop) block->outer_loop = header;
+  if (!block->loop)
+    block->loop = header;
+  else if (flow_is_header(block) && block->order > header->order && !block->outer_loop)
+    block->outer_loop = header;
   for (uint32_t bci = block->start_bci; bci < block->end_bci; bci++) {
     const LocalUse *use = &a->uses[bci];
     if (use->writes) bits_add(header->assigned, use->local);
     if (use->wide) bits_add(header->assigned, use->local + 1);
   }
-  if (block != header) vec_each(predecessor, &block->predecessors) gather_loop(a, header, *predecessor);
+  if (block != header)
+    vec_each (predecessor, &block->predecessors) gather_loop(a, header, *predecessor);
 }
 
 static void find_loop(Analysis *a, FlowBlock *header) {
-  vec_each(predecessor, &header->predecessors) {
+  vec_each (predecessor, &header->predecessors) {
     if ((*predecessor)->order < header->order) continue;
     if (!header->assigned) {
       header->assigned = arena_array(a->arena, uint64_t, a->flow->words);
@@ -159,12 +162,16 @@ static bool propagate_liveness(Analysis *a, const FlowBlock *block, uint64_t *li
   const Flow *flow = a->flow;
   uint32_t words = flow->words;
   memset(live, 0, words * sizeof *live);
-  vec_each(successor, &block->successors) bits_add_all(live, flow_live(flow, (*successor)->start_bci), words);
+  vec_each (successor, &block->successors)
+    bits_add_all(live, flow_live(flow, (*successor)->start_bci), words);
   for (uint32_t bci = block->last_bci;; bci -= a->uses[bci].length) {
     const LocalUse *use = &a->uses[bci];
-    if (use->reads) bits_add(live, use->local);
-    else if (use->writes) bits_remove(live, use->local);
-    for (uint32_t i = block->successors.count - block->handler_count; use->writes && i < block->successors.count; i++)
+    if (use->reads)
+      bits_add(live, use->local);
+    else if (use->writes)
+      bits_remove(live, use->local);
+    for (uint32_t i = block->successors.count - block->handler_count;
+         use->writes && i < block->successors.count; i++)
       bits_add_all(live, flow_live(flow, block->successors.items[i]->start_bci), words);
     bool grew = bits_add_all(flow->live + (size_t)bci * words, live, words);
     if (bci == block->start_bci) return grew;

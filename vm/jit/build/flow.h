@@ -35,7 +35,9 @@ typedef struct Flow {
 // Returns NULL for a method with subroutines.
 Flow *flow_analyse(Arena *arena, Method *method);
 
-static inline const uint64_t *flow_live(const Flow *flow, uint32_t bci) { return flow->live + (size_t)bci * flow->words; }
+static inline const uint64_t *flow_live(const Flow *flow, uint32_t bci) {
+  return flow->live + (size_t)bci * flow->words;
+}
 static inline bool flow_is_header(const FlowBlock *block) { return block->loop == block; }
 bool flow_leaves_loop(const FlowBlock *from, const FlowBlock *to);
 // The type of a local that is live at the start of the block.

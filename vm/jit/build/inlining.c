@@ -1,5 +1,5 @@
-// Which calls are inlined. Small methods always are, since the call would cost as much; larger ones only where
-// they run often, until the compilation has used up its budget.
+// Which calls are inlined. Small methods always are, since the call would cost as much; larger ones only
+// where they run often, until the compilation has used up its budget.
 #include "vm/jit/build/builder.h"
 #include "vm/jit/code/code.h"
 #include "vm/runtime/options.h"
@@ -14,7 +14,9 @@ static bool can_inline(const Method *method) {
   return method->holder->state != CLASS_LOADED && !(method->jit && method->jit->uncompilable);
 }
 
-static bool is_forced(const Method *method) { return method->flags & (METHOD_FORCE_INLINE | METHOD_LAMBDA_FORM); }
+static bool is_forced(const Method *method) {
+  return method->flags & (METHOD_FORCE_INLINE | METHOD_LAMBDA_FORM);
+}
 
 // The method-handle plumbing counts towards neither limit.
 static bool is_too_deep(const Builder *b, const Method *method) {
@@ -50,5 +52,6 @@ static bool is_worth_inlining(const Builder *b, const Method *method, Node *cons
 }
 
 const Flow *inlining_choose(Builder *b, Method *method, Node *const *args) {
-  return flags.Inline && can_inline(method) && is_worth_inlining(b, method, args) ? builder_flow(b, method) : NULL;
+  return flags.Inline && can_inline(method) && is_worth_inlining(b, method, args) ? builder_flow(b, method)
+                                                                                  : NULL;
 }

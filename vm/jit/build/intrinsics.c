@@ -4,7 +4,9 @@
 #include "vm/interp/intrinsics/intrinsics.h"
 #include "vm/runtime/options.h"
 
-static bool matches(const char *wanted, const Symbol *symbol) { return !wanted || !strcmp(wanted, symbol->text); }
+static bool matches(const char *wanted, const Symbol *symbol) {
+  return !wanted || !strcmp(wanted, symbol->text);
+}
 
 // The interpreter's C version of a method that loops.
 static Node *call_kernel(const IntrinsicCall *call) {
@@ -12,7 +14,8 @@ static Node *call_kernel(const IntrinsicCall *call) {
   const IntrinsicEntry *kernel = intrinsic_for(call->method);
   if (!may_guess(b) || (kernel->kind == INTRINSIC_WRITES && hooks.heap_write)) return NULL;
   FrameState *before = state_checkpoint(b);
-  Node *node = graph_add(call->graph, NODE_CALL_KERNEL, type_widened(call->method->return_type), call->method->argument_slots, call->args);
+  Node *node = graph_add(call->graph, NODE_CALL_KERNEL, type_widened(call->method->return_type),
+                         call->method->argument_slots, call->args);
   node->function = kernel->function;
   node->state = before;
   node->origin = origin_here(b, FAILED_GUESS);
@@ -25,10 +28,12 @@ static Node *call_kernel(const IntrinsicCall *call) {
 }
 
 static const JitIntrinsic *search(const Method *method) {
-  static const JitIntrinsic *const tables[] = {jit_number_intrinsics, jit_object_intrinsics, jit_unsafe_intrinsics};
+  static const JitIntrinsic *const tables[] = {jit_number_intrinsics, jit_object_intrinsics,
+                                               jit_unsafe_intrinsics};
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     for (const JitIntrinsic *entry = tables[i]; entry->holder; entry++)
-      if (matches(entry->name, method->name) && matches(entry->holder, method->holder->name) && matches(entry->descriptor, method->descriptor))
+      if (matches(entry->name, method->name) && matches(entry->holder, method->holder->name) &&
+          matches(entry->descriptor, method->descriptor))
         return entry;
   static const JitIntrinsic any_kernel = {.build = call_kernel};
   const IntrinsicEntry *kernel = intrinsic_for(method);
@@ -46,7 +51,8 @@ static const JitIntrinsic *intrinsic_of(Method *method) {
 
 Node *build_intrinsic(Builder *b, Method *method, Node *const *args) {
   const JitIntrinsic *intrinsic = intrinsic_of(method);
-  Node *result = intrinsic ? intrinsic->build(&(IntrinsicCall){b, b->graph, method, args, intrinsic->detail}) : NULL;
+  Node *result =
+      intrinsic ? intrinsic->build(&(IntrinsicCall){b, b->graph, method, args, intrinsic->detail}) : NULL;
   if (result && method->code) list_push(b->graph->arena, &b->graph->inlined, method);
   return result;
 }

@@ -33,14 +33,16 @@ static void call_through(Builder *b, const Call *call, Node *method) {
 }
 
 Node *build_builtin_call(Builder *b, Method *method, Node *const *args, FrameState *caller) {
-  Node *node = graph_add(b->graph, NODE_CALL_BUILTIN, type_widened(method->return_type), method->argument_slots, args);
+  Node *node =
+      graph_add(b->graph, NODE_CALL_BUILTIN, type_widened(method->return_type), method->argument_slots, args);
   node->function = method->builtin;
   node->state = state_new(b->graph, &(FrameState){.caller = caller, .method = method});
   node_declare_result(node, method);
   return node;
 }
 
-Node *build_leaf_call(Builder *b, void *function, BasicType type, bool writes, uint32_t count, Node *const *args) {
+Node *build_leaf_call(Builder *b, void *function, BasicType type, bool writes, uint32_t count,
+                      Node *const *args) {
   Node *node = graph_add(b->graph, NODE_CALL_LEAF, type_widened(type), count, args);
   node->function = function;
   node->access = type;
@@ -59,7 +61,10 @@ static bool skip_object_constructor(Builder *b, Node *object) {
   if (node_is_constant(word)) return !(node_as_class(word)->flags & CLASS_FINALIZABLE);
   if (!may_guess(b)) return false;
   Node *class_flags = value_immutable(g, word, offsetof(Class, flags), TYPE_CHAR);
-  build_guard(b, (Test){IF_EQ, value_binary(g, NODE_AND, class_flags, constant_int(g, CLASS_FINALIZABLE)), constant_int(g, 0)}, FAILED_GUESS);
+  build_guard(b,
+              (Test){IF_EQ, value_binary(g, NODE_AND, class_flags, constant_int(g, CLASS_FINALIZABLE)),
+                     constant_int(g, 0)},
+              FAILED_GUESS);
   return true;
 }
 
@@ -75,10 +80,12 @@ static void call_exactly(Builder *b, const Call *call, Method *method) {
     return;
   }
   const Flow *flow = inlining_choose(b, method, args);
-  if (flow) build_inlined(b, flow, args);
+  if (flow)
+    build_inlined(b, flow, args);
   else if (method->builtin && !method_is_synchronized(method))
     finish_call(b, build_builtin_call(b, method, args, state_during_call(b)));
-  else call_through(b, call, constant_address(b->graph, method));
+  else
+    call_through(b, call, constant_address(b->graph, method));
 }
 
 // ---- Virtual and interface calls
@@ -98,7 +105,8 @@ static void call_virtually(Builder *b, const Call *call, Method *resolved) {
 
 // The method that any receiver selects as long as no more classes are loaded, or NULL.
 static Method *select_by_hierarchy(Builder *b, Class *bound, Method *resolved) {
-  if (!bound || class_is_interface(bound) || !class_is_subtype(bound, resolved->holder)) bound = resolved->holder;
+  if (!bound || class_is_interface(bound) || !class_is_subtype(bound, resolved->holder))
+    bound = resolved->holder;
   if (class_is_interface(bound) || bound->state == CLASS_LOADED) return NULL;
   Method *selected = method_try_select(bound, resolved);
   if (!selected || method_binds_statically(selected)) return selected;
@@ -112,12 +120,14 @@ typedef struct Guess {
 } Guess;
 
 // Fills in the profile's classes that can occur here, the likelier first. Returns how many.
-static uint32_t find_guesses(Builder *b, const ReceiverProfile *profile, Node *receiver, Method *resolved, Guess *guesses) {
+static uint32_t find_guesses(Builder *b, const ReceiverProfile *profile, Node *receiver, Method *resolved,
+                             Guess *guesses) {
   Class *bound = type_of(receiver).cls;
   uint32_t count = 0;
   for (uint32_t i = 0; i < COUNT_OF(profile->classes); i++) {
     Class *cls = profile->classes[i];
-    if (!cls || (bound && !class_is_subtype(cls, bound)) || !class_is_subtype(cls, resolved->holder)) continue;
+    if (!cls || (bound && !class_is_subtype(cls, bound)) || !class_is_subtype(cls, resolved->holder))
+      continue;
     guesses[count] = (Guess){cls, method_try_select(cls, resolved), (float)profile->counts[i] + 1};
     if (guesses[count].method) list_push(b->graph->arena, &b->graph->guessed, guesses[count++].cls);
   }
@@ -146,8 +156,10 @@ static void call_by_profile(Builder *b, const Call *call, Method *resolved) {
     if (!complete && share < 0.5F) break;
     Test test = {IF_EQ, value_class_word(g, receiver), constant_address(g, guesses[i].cls)};
     Path *other = NULL;
-    if (complete && i == count - 1) build_guard(b, test, FAILED_GUESS);
-    else other = path_fork(b, test, share);
+    if (complete && i == count - 1)
+      build_guard(b, test, FAILED_GUESS);
+    else
+      other = path_fork(b, test, share);
     call_exactly(b, call, guesses[i].method);
     path_set_aside(b, &returned);
     if (other) path_resume(b, other);
@@ -165,9 +177,12 @@ static void dispatch(Builder *b, const Call *call, Method *resolved, bool profil
     bool fits = type.exact && class_is_subtype(type.cls, resolved->holder);
     selected = fits ? method_try_select(type.cls, resolved) : select_by_hierarchy(b, type.cls, resolved);
   }
-  if (selected) call_exactly(b, call, selected);
-  else if (profiled) call_by_profile(b, call, resolved);
-  else call_virtually(b, call, resolved);
+  if (selected)
+    call_exactly(b, call, selected);
+  else if (profiled)
+    call_by_profile(b, call, resolved);
+  else
+    call_virtually(b, call, resolved);
 }
 
 // ---- Method handles
@@ -194,7 +209,8 @@ static void call_handle(Builder *b, const Call *call) {
     return;
   }
   Node *form = load_known_field(b, handle, OFFSET(MethodHandle, form), TYPE_REF);
-  call_through(b, call, load_member_method(b, load_known_field(b, form, OFFSET(LambdaForm, vmentry), TYPE_REF)));
+  call_through(b, call,
+               load_member_method(b, load_known_field(b, form, OFFSET(LambdaForm, vmentry), TYPE_REF)));
 }
 
 static void call_member(Builder *b, Call *call, Linker linker) {
@@ -205,13 +221,16 @@ static void call_member(Builder *b, Call *call, Linker linker) {
   if (is_constant_instance(member, known.MemberName)) {
     Method *method = member_name_method(member->constant.ref);
     list_push(g->arena, &g->guessed, method->holder);
-    if (dispatches) dispatch(b, call, method, false);
-    else call_exactly(b, call, method);
+    if (dispatches)
+      dispatch(b, call, method, false);
+    else
+      call_exactly(b, call, method);
     return;
   }
   Node *method = load_member_method(b, member);
   if (dispatches) {
-    method = build_leaf_call(b, method_try_select, TYPE_INT, false, INPUTS(value_class_word(g, args[0]), method));
+    method =
+        build_leaf_call(b, method_try_select, TYPE_INT, false, INPUTS(value_class_word(g, args[0]), method));
     build_guard(b, (Test){IF_NE, method, constant_int(g, 0)}, FAILED_NOTHING);
   }
   call_through(b, call, method);
@@ -237,8 +256,12 @@ void build_invoke(Builder *b) {
   if (target.receiver_bound && (target.receiver_bound != method->holder || !target.dispatches))
     build_guard(b, (Test){IF_INSTANCE, first, constant_address(g, target.receiver_bound)}, FAILED_NOTHING);
 
-  if (method->linker == LINKER_INVOKE_BASIC) call_handle(b, &call);
-  else if (method->linker) call_member(b, &call, method->linker);
-  else if (target.dispatches) dispatch(b, &call, method, true);
-  else call_exactly(b, &call, method);
+  if (method->linker == LINKER_INVOKE_BASIC)
+    call_handle(b, &call);
+  else if (method->linker)
+    call_member(b, &call, method->linker);
+  else if (target.dispatches)
+    dispatch(b, &call, method, true);
+  else
+    call_exactly(b, &call, method);
 }

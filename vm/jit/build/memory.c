@@ -8,20 +8,25 @@
 
 // ---- Fields that do not change
 
-static bool name_starts_with(const Class *cls, const char *prefix) { return !strncmp(cls->name->text, prefix, strlen(prefix)); }
+static bool name_starts_with(const Class *cls, const char *prefix) {
+  return !strncmp(cls->name->text, prefix, strlen(prefix));
+}
 
 static bool is_call_site_target(const Field *field) {
   return field->name == SYM("target") && field->holder->name == SYM("java/lang/invoke/CallSite");
 }
 
-// Beyond what reflection cannot change, the JDK relies on the final fields of its method handles being constant.
+// Beyond what reflection cannot change, the JDK relies on the final fields of its method handles being
+// constant.
 static bool is_truly_final(const Field *field) {
   if (!(field->access & ACC_FINAL)) return false;
   const Class *holder = field->holder;
   if (holder->name == SYM("java/lang/System")) return false; // setOut and its like change theirs.
   if (field_is_trusted_final(field)) return true;
   if (holder->loader != boot_loader) return false;
-  return holder == known.String || (holder->super && holder->super->name == SYM("java/lang/Number") && name_starts_with(holder, "java/lang/")) ||
+  return holder == known.String ||
+         (holder->super && holder->super->name == SYM("java/lang/Number") &&
+          name_starts_with(holder, "java/lang/")) ||
          (name_starts_with(holder, "java/lang/invoke/") && !is_call_site_target(field)) ||
          name_starts_with(holder, "java/util/concurrent/atomic/Atomic");
 }
@@ -35,17 +40,21 @@ static Node *stable_constant(Builder *b, BasicType type, Value value, bool stabl
 static Node *fold_field(Builder *b, const Node *object, const Field *field) {
   if (!node_is_constant(object)) return NULL;
   Object *instance = object->constant.ref;
-  if (field_is_static(field) ? !class_is_initialized(field->holder) : !object_is_a(instance, field->holder)) return NULL;
-  if (is_call_site_target(field) && b->guesses) return constant_object(b->graph, assume_target(b->graph, instance, field));
+  if (field_is_static(field) ? !class_is_initialized(field->holder) : !object_is_a(instance, field->holder))
+    return NULL;
+  if (is_call_site_target(field) && b->guesses)
+    return constant_object(b->graph, assume_target(b->graph, instance, field));
   Value value = access_load(instance, field->offset, field->type);
   bool stable = field->flags & FIELD_STABLE;
-  return is_truly_final(field) || (stable && value.bits) ? stable_constant(b, field->type, value, stable) : NULL;
+  return is_truly_final(field) || (stable && value.bits) ? stable_constant(b, field->type, value, stable)
+                                                         : NULL;
 }
 
 static Node *fold_element(Builder *b, const Node *array, const Node *index, BasicType access) {
   if (!(array->flags & STABLE) || !node_is_constant(index) || array->cls->element_type != access) return NULL;
   if ((uint32_t)index->constant.i >= (uint32_t)array_length(array->constant.ref)) return NULL;
-  Value value = access_load(array->constant.ref, array_offset(type_shift(access), (size_t)index->constant.i), access);
+  Value value =
+      access_load(array->constant.ref, array_offset(type_shift(access), (size_t)index->constant.i), access);
   return value.bits ? stable_constant(b, access, value, true) : NULL;
 }
 
@@ -53,15 +62,23 @@ static Node *fold_element(Builder *b, const Node *array, const Node *index, Basi
 
 // The collector may clear a referent at any safepoint.
 Place place_of_field(Node *object, const Field *field) {
-  if (field->holder == known.Reference && field->offset == OFFSET(Reference, referent)) return place_raw(object, field->offset, TYPE_REF);
-  return (Place){.base = object, .field = field, .offset = (int32_t)field->offset, .access = field->type,
+  if (field->holder == known.Reference && field->offset == OFFSET(Reference, referent))
+    return place_raw(object, field->offset, TYPE_REF);
+  return (Place){.base = object,
+                 .field = field,
+                 .offset = (int32_t)field->offset,
+                 .access = field->type,
                  .flags = field->access & ACC_VOLATILE ? ORDERED : 0};
 }
 
 Place place_of_element(Node *array, Node *index, Node *length, BasicType access) {
   uint32_t shift = type_shift(access);
   bool fixed = node_is_constant(index) && (uint32_t)index->constant.i < 1 << 24;
-  return (Place){.base = array, .index = fixed ? NULL : index, .bound = length, .shift = (uint8_t)shift, .access = access,
+  return (Place){.base = array,
+                 .index = fixed ? NULL : index,
+                 .bound = length,
+                 .shift = (uint8_t)shift,
+                 .access = access,
                  .offset = (int32_t)array_offset(shift, fixed ? (size_t)index->constant.i : 0)};
 }
 
@@ -90,14 +107,18 @@ void path_forget_memory(Path *path) {
   uint32_t kept = 0;
   for (uint32_t i = 0; i < path->access_count; i++) {
     Node *access = path->accesses[i];
-    if (access->op == NODE_STORE && access->field && field_is_trusted_final(access->field) && !field_is_static(access->field))
+    if (access->op == NODE_STORE && access->field && field_is_trusted_final(access->field) &&
+        !field_is_static(access->field))
       path->accesses[kept++] = access;
   }
   path->access_count = kept;
 }
 
 static Node *recall(Builder *b, Place place) {
-  const Node wanted = {.inputs = (Node *[]){place.base, place.index}, .offset = place.offset, .access = place.access, .field = place.field};
+  const Node wanted = {.inputs = (Node *[]){place.base, place.index},
+                       .offset = place.offset,
+                       .access = place.access,
+                       .field = place.field};
   for (uint32_t i = b->path->access_count; i--;) {
     Node *access = b->path->accesses[i];
     if (!accesses_same_place(access, &wanted)) continue;
@@ -131,7 +152,8 @@ Node *build_load_pointer(Builder *b, Node *base, size_t offset) {
 
 void build_store(Builder *b, Place place, Node *value) {
   if (place.access == TYPE_BOOLEAN) value = value_narrow(b->graph, TYPE_BOOLEAN, value);
-  if (value->op == NODE_NARROW && type_shift(value->access) >= type_shift(place.access)) value = value->inputs[0];
+  if (value->op == NODE_NARROW && type_shift(value->access) >= type_shift(place.access))
+    value = value->inputs[0];
   Node *store = build_access(b, NODE_STORE, TYPE_VOID, place, INPUTS(value));
   Path *path = b->path;
   uint32_t kept = 0;
@@ -158,8 +180,10 @@ void build_put_field(Builder *b, Node *object, const Field *field, Node *value) 
 
 Node *build_get_element(Builder *b, Node *array, Node *index, BasicType access) {
   Node *length = check_index(b, array, index);
-  if (type_of(array).cls == class_of_primitive_array(TYPE_BOOLEAN) && access == TYPE_BYTE) access = TYPE_BOOLEAN;
-  return fold_element(b, array, index, access) ?: build_load(b, place_of_element(array, index, length, access));
+  if (type_of(array).cls == class_of_primitive_array(TYPE_BOOLEAN) && access == TYPE_BYTE)
+    access = TYPE_BOOLEAN;
+  return fold_element(b, array, index, access)
+             ?: build_load(b, place_of_element(array, index, length, access));
 }
 
 void build_put_element(Builder *b, Node *array, Node *index, BasicType access, Node *value) {
@@ -167,7 +191,8 @@ void build_put_element(Builder *b, Node *array, Node *index, BasicType access, N
   Node *length = check_index(b, array, index);
   if (access == TYPE_REF) check_array_store(b, array, value);
   if (access == TYPE_BYTE && (value->range.low < 0 || value->range.high > 1)) {
-    Test holds_booleans = {IF_EQ, value_class_word(g, array), constant_address(g, class_of_primitive_array(TYPE_BOOLEAN))};
+    Test holds_booleans = {IF_EQ, value_class_word(g, array),
+                           constant_address(g, class_of_primitive_array(TYPE_BOOLEAN))};
     value = value_select(g, holds_booleans, value_narrow(g, TYPE_BOOLEAN, value), value);
   }
   build_store(b, place_of_element(array, index, length, access), value);

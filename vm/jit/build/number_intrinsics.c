@@ -2,19 +2,24 @@
 #include "vm/jit/build/intrinsics.h"
 #include "vm/jit/x86/assembler.h"
 
-static Node *argument(const IntrinsicCall *call, uint32_t index) { return call->args[index * type_slots(call->args[0]->type)]; }
+static Node *argument(const IntrinsicCall *call, uint32_t index) {
+  return call->args[index * type_slots(call->args[0]->type)];
+}
 
 static Node *unary(const IntrinsicCall *call) {
   return value_unary(call->graph, (NodeOp)call->detail, call->method->return_type, call->args[0]);
 }
 
-static Node *count_bits(const IntrinsicCall *call) { return processor_features().bit_counts ? unary(call) : NULL; }
+static Node *count_bits(const IntrinsicCall *call) {
+  return processor_features().bit_counts ? unary(call) : NULL;
+}
 
 static Node *absolute(const IntrinsicCall *call) {
   Graph *g = call->graph;
   Node *x = call->args[0];
   if (type_is_floating(x->type)) return value_unary(g, NODE_ABS, x->type, x);
-  return value_select(g, (Test){IF_LT, x, constant_integer(g, x->type, 0)}, value_unary(g, NODE_NEG, x->type, x), x);
+  return value_select(g, (Test){IF_LT, x, constant_integer(g, x->type, 0)},
+                      value_unary(g, NODE_NEG, x->type, x), x);
 }
 
 static Node *extreme(const IntrinsicCall *call) {
@@ -22,19 +27,26 @@ static Node *extreme(const IntrinsicCall *call) {
   if (type_is_floating(a->type)) return NULL;
   Node *chosen = value_select(call->graph, (Test){(Relation)call->detail, a, b}, a, b);
   if (chosen == a || chosen == b || chosen->type != TYPE_INT) return chosen;
-  if (call->detail == IF_LT) chosen->range.high = MIN(a->range.high, b->range.high);
-  else chosen->range.low = MAX(a->range.low, b->range.low);
+  if (call->detail == IF_LT)
+    chosen->range.high = MIN(a->range.high, b->range.high);
+  else
+    chosen->range.low = MAX(a->range.low, b->range.low);
   return chosen;
 }
 
 static Node *round_to_integer(const IntrinsicCall *call) {
   if (!processor_features().rounding) return NULL;
-  return value_intern(call->graph, &(Node){.op = NODE_ROUND, .type = TYPE_DOUBLE, .offset = call->detail, .input_count = 1, .inputs = (Node *[]){call->args[0]}});
+  return value_intern(call->graph, &(Node){.op = NODE_ROUND,
+                                           .type = TYPE_DOUBLE,
+                                           .offset = call->detail,
+                                           .input_count = 1,
+                                           .inputs = (Node *[]){call->args[0]}});
 }
 
 static Node *fused_multiply_add(const IntrinsicCall *call) {
   if (!processor_features().fma) return NULL;
-  return graph_add(call->graph, NODE_FMA, call->args[0]->type, INPUTS(argument(call, 0), argument(call, 1), argument(call, 2)));
+  return graph_add(call->graph, NODE_FMA, call->args[0]->type,
+                   INPUTS(argument(call, 0), argument(call, 1), argument(call, 2)));
 }
 
 static Node *multiply_high(const IntrinsicCall *call) {
@@ -51,11 +63,12 @@ static Node *check_in_range(const IntrinsicCall *call) {
 }
 
 #define MATH "java/lang/Math"
-#define BITS_OF(box)                                                          \
-  {box, "bitCount", NULL, count_bits, NODE_BIT_COUNT, false},                 \
-  {box, "numberOfLeadingZeros", NULL, count_bits, NODE_LEADING_ZEROS, false}, \
-  {box, "numberOfTrailingZeros", NULL, count_bits, NODE_TRAILING_ZEROS, false}, \
-  {box, "reverseBytes", NULL, unary, NODE_SWAP_BYTES, true}
+#define BITS_OF(box)                                                                  \
+  {box, "bitCount", NULL, count_bits, NODE_BIT_COUNT, false},                         \
+      {box, "numberOfLeadingZeros", NULL, count_bits, NODE_LEADING_ZEROS, false},     \
+      {box, "numberOfTrailingZeros", NULL, count_bits, NODE_TRAILING_ZEROS, false}, { \
+    box, "reverseBytes", NULL, unary, NODE_SWAP_BYTES, true                           \
+  }
 
 const JitIntrinsic jit_number_intrinsics[] = {
     {MATH, "abs", NULL, absolute, 0, true},

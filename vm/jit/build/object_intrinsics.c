@@ -4,10 +4,13 @@
 
 // ---- Objects and classes
 
-static Node *get_class(const IntrinsicCall *call) { return value_mirror(call->graph, value_class_word(call->graph, call->args[0])); }
+static Node *get_class(const IntrinsicCall *call) {
+  return value_mirror(call->graph, value_class_word(call->graph, call->args[0]));
+}
 
 static Node *hash_code(const IntrinsicCall *call) {
-  if (node_is_constant(call->args[0])) return constant_int(call->graph, identity_hash(call->args[0]->constant.ref));
+  if (node_is_constant(call->args[0]))
+    return constant_int(call->graph, identity_hash(call->args[0]->constant.ref));
   return build_leaf_call(call->builder, identity_hash, TYPE_INT, false, INPUTS(call->args[0]));
 }
 
@@ -17,7 +20,9 @@ static Node *current_thread_object(const IntrinsicCall *call) {
   return thread;
 }
 
-static Node *receiver_class(const IntrinsicCall *call) { return value_class_of_mirror(call->graph, call->args[0]); }
+static Node *receiver_class(const IntrinsicCall *call) {
+  return value_class_of_mirror(call->graph, call->args[0]);
+}
 
 static Node *is_instance(const IntrinsicCall *call) {
   return value_of_test(call->graph, (Test){IF_INSTANCE, call->args[1], receiver_class(call)});
@@ -34,7 +39,8 @@ static Node *is_assignable(const IntrinsicCall *call) {
   if (!may_guess(b)) return NULL;
   intrinsic_guard(call, IF_NE, call->args[1], null_constant(b));
   Node *target = receiver_class(call), *cls = value_class_of_mirror(call->graph, call->args[1]);
-  if (!node_is_constant(target) || !node_is_constant(cls)) return build_leaf_call(b, is_assignable_from, TYPE_BOOLEAN, false, INPUTS(target, cls));
+  if (!node_is_constant(target) || !node_is_constant(cls))
+    return build_leaf_call(b, is_assignable_from, TYPE_BOOLEAN, false, INPUTS(target, cls));
   return constant_int(call->graph, is_assignable_from(node_as_class(target), node_as_class(cls)));
 }
 
@@ -45,23 +51,29 @@ static Node *class_shape(const IntrinsicCall *call) {
 }
 
 static Node *is_primitive(const IntrinsicCall *call) {
-  return value_of_test(call->graph, (Test){IF_EQ, class_shape(call), constant_int(call->graph, SHAPE_PRIMITIVE)});
+  return value_of_test(call->graph,
+                       (Test){IF_EQ, class_shape(call), constant_int(call->graph, SHAPE_PRIMITIVE)});
 }
 
 static Node *is_array(const IntrinsicCall *call) {
   Graph *g = call->graph;
   Node *rank = value_binary(g, NODE_SUB, class_shape(call), constant_int(g, SHAPE_OBJECT_ARRAY));
-  return value_of_test(g, (Test){IF_BELOW_EQ, rank, constant_int(g, SHAPE_PRIMITIVE_ARRAY - SHAPE_OBJECT_ARRAY)});
+  return value_of_test(
+      g, (Test){IF_BELOW_EQ, rank, constant_int(g, SHAPE_PRIMITIVE_ARRAY - SHAPE_OBJECT_ARRAY)});
 }
 
 static Node *is_interface(const IntrinsicCall *call) {
   Graph *g = call->graph;
   Node *cls = receiver_class(call);
-  Node *access = node_is_constant(cls) ? constant_int(g, node_as_class(cls)->access) : value_immutable(g, cls, offsetof(Class, access), TYPE_CHAR);
-  return value_of_test(g, (Test){IF_NE, value_binary(g, NODE_AND, access, constant_int(g, ACC_INTERFACE)), constant_int(g, 0)});
+  Node *access = node_is_constant(cls) ? constant_int(g, node_as_class(cls)->access)
+                                       : value_immutable(g, cls, offsetof(Class, access), TYPE_CHAR);
+  return value_of_test(g, (Test){IF_NE, value_binary(g, NODE_AND, access, constant_int(g, ACC_INTERFACE)),
+                                 constant_int(g, 0)});
 }
 
-static Node *keep_alive(const IntrinsicCall *call) { return graph_add(call->graph, NODE_KEEP_ALIVE, TYPE_VOID, INPUTS(call->args[0])); }
+static Node *keep_alive(const IntrinsicCall *call) {
+  return graph_add(call->graph, NODE_KEEP_ALIVE, TYPE_VOID, INPUTS(call->args[0]));
+}
 
 static Node *refers_to(const IntrinsicCall *call) {
   Node *referent = build_load(call->builder, place_raw(call->args[0], OFFSET(Reference, referent), TYPE_REF));
@@ -71,7 +83,8 @@ static Node *refers_to(const IntrinsicCall *call) {
 // ---- Arrays
 
 // Returns the address of the first of `length` elements, which is not negative, having checked their bounds.
-static Place check_elements(const IntrinsicCall *call, Node *array, Node *index, Node *length, BasicType element) {
+static Place check_elements(const IntrinsicCall *call, Node *array, Node *index, Node *length,
+                            BasicType element) {
   Graph *g = call->graph;
   intrinsic_guard(call, IF_NE, array, null_constant(call->builder));
   intrinsic_guard(call, IF_GE, index, constant_int(g, 0));
@@ -84,9 +97,12 @@ static Node *copy_primitives(const IntrinsicCall *call, BasicType element) {
   Graph *g = call->graph;
   Node *const *args = call->args, *length = args[4];
   intrinsic_guard(call, IF_GE, length, constant_int(g, 0));
-  Place from = check_elements(call, args[0], args[1], length, element), to = check_elements(call, args[2], args[3], length, element);
-  Node *size = value_binary(g, NODE_SHL, value_convert(g, TYPE_LONG, length), constant_int(g, (int32_t)type_shift(element)));
-  Node *source = build_access(b, NODE_ADDRESS, TYPE_LONG, from, 0, NULL), *target = build_access(b, NODE_ADDRESS, TYPE_LONG, to, 0, NULL);
+  Place from = check_elements(call, args[0], args[1], length, element),
+        to = check_elements(call, args[2], args[3], length, element);
+  Node *size = value_binary(g, NODE_SHL, value_convert(g, TYPE_LONG, length),
+                            constant_int(g, (int32_t)type_shift(element)));
+  Node *source = build_access(b, NODE_ADDRESS, TYPE_LONG, from, 0, NULL),
+       *target = build_access(b, NODE_ADDRESS, TYPE_LONG, to, 0, NULL);
   return build_leaf_call(b, memmove, TYPE_VOID, true, INPUTS(target, source, size));
 }
 
@@ -94,7 +110,8 @@ static Node *array_copy(const IntrinsicCall *call) {
   Builder *b = call->builder;
   if (!may_guess(b) || hooks.heap_write) return NULL;
   const Class *cls = type_of(call->args[0]).cls;
-  if (cls && cls->shape == SHAPE_PRIMITIVE_ARRAY && cls == type_of(call->args[2]).cls) return copy_primitives(call, cls->element_type);
+  if (cls && cls->shape == SHAPE_PRIMITIVE_ARRAY && cls == type_of(call->args[2]).cls)
+    return copy_primitives(call, cls->element_type);
   FrameState *before = state_checkpoint(b);
   Node *copied = build_leaf_call(b, try_array_copy, TYPE_BOOLEAN, true, 5, call->args);
   b->path->checkpoint = before;
@@ -111,7 +128,8 @@ static Node *new_array(const IntrinsicCall *call) {
   intrinsic_guard(call, IF_NE, call->args[0], null_constant(b));
   intrinsic_guard(call, IF_GE, call->args[1], constant_int(g, 0));
   Node *component = receiver_class(call);
-  Class *known_class = node_is_constant(component) ? load_acquire(&node_as_class(component)->array_class) : NULL;
+  Class *known_class =
+      node_is_constant(component) ? load_acquire(&node_as_class(component)->array_class) : NULL;
   if (known_class) return build_new_array(b, constant_address(g, known_class), call->args[1]);
   intrinsic_guard(call, IF_NE, class_shape(call), constant_int(g, SHAPE_PRIMITIVE));
   Node *cls = build_load(b, place_raw(component, offsetof(Class, array_class), TYPE_INT));
@@ -136,7 +154,9 @@ static Node *put_char(const IntrinsicCall *call) {
 
 // ---- Method handles
 
-static Node *is_compile_constant(const IntrinsicCall *call) { return constant_int(call->graph, node_is_constant(call->args[0])); }
+static Node *is_compile_constant(const IntrinsicCall *call) {
+  return constant_int(call->graph, node_is_constant(call->args[0]));
+}
 
 static Node *first_argument(const IntrinsicCall *call) { return call->args[0]; }
 

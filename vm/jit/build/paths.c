@@ -88,8 +88,10 @@ static void set_phi_input(Node *phi, uint32_t index, Node *input) {
   if (phi->type == TYPE_INT) phi->range = index ? range_join(phi->range, range_of(input)) : range_of(input);
   if (phi->type != TYPE_REF) return;
   ObjectType type = {phi->cls, phi->flags & EXACT_CLASS, !index || (phi->flags & NON_NULL)};
-  if (node_is_zero(input)) type.non_null = false;
-  else if (phi->use_count++) type = type_join(type, type_of(input));
+  if (node_is_zero(input))
+    type.non_null = false;
+  else if (phi->use_count++)
+    type = type_join(type, type_of(input));
   else {
     ObjectType first = type_of(input);
     type = (ObjectType){first.cls, first.exact, first.non_null && type.non_null};
@@ -133,7 +135,7 @@ void paths_merge(Builder *b, uint32_t bci) {
     if (slot_matters(b, first, slot, bci)) slots[slot] = merge_slot(b, merge, slot, count);
   for (const Path *path = first; path; path = path->next) {
     graph_move_to(g, path->block);
-    each_node(phi, merge->phis) set_phi_input(phi, merge->predecessors.count, path->slots[phi->offset]);
+    each_node (phi, merge->phis) set_phi_input(phi, merge->predecessors.count, path->slots[phi->offset]);
     jump(g, merge);
     if (path != first) keep_common_accesses(first, path);
   }
@@ -155,8 +157,9 @@ void loop_open(Builder *b, const FlowBlock *header) {
   for (uint32_t slot = 0; slot < slot_capacity(scope); slot++) {
     Node **value = &path->slots[slot];
     if (!slot_matters(b, path, slot, header->start_bci)) *value = NULL;
-    bool changes = slot < scope->method->max_locals ? bits_has(header->assigned, slot)
-                                                    : slot >= frame_stack_base(scope->method) && slot < path->top;
+    bool changes = slot < scope->method->max_locals
+                       ? bits_has(header->assigned, slot)
+                       : slot >= frame_stack_base(scope->method) && slot < path->top;
     if (!*value || !changes) continue;
     Node *phi = block_add_phi(g, block, (*value)->type, 1);
     phi->offset = (int32_t)slot;
@@ -174,7 +177,8 @@ void loop_open(Builder *b, const FlowBlock *header) {
 
 // A path that re-enters a loop from the side does not fit its header, and gets a copy of the loop instead.
 static bool can_close_loop(const Builder *b, const Path *at_header) {
-  if (!at_header || !at_header->block->dominates || at_header->lock_count != b->path->lock_count) return false;
+  if (!at_header || !at_header->block->dominates || at_header->lock_count != b->path->lock_count)
+    return false;
   for (uint32_t slot = 0; slot < b->scope->method->max_locals; slot++) {
     const Node *value = at_header->slots[slot];
     bool is_phi = value && value->op == NODE_PHI && value->block == at_header->block;
@@ -185,12 +189,13 @@ static bool can_close_loop(const Builder *b, const Path *at_header) {
 
 static void close_loop(Builder *b, Block *header) {
   Graph *g = b->graph;
-  each_node(phi, header->phis) {
+  each_node (phi, header->phis) {
     uint32_t count = phi->input_count;
     if (!(count & (count - 1))) phi->inputs = list_grow(g->arena, phi->inputs, &count, sizeof(Node *));
     // Only a dead local, kept for a debugger, can come back without a value of its type.
     Node *value = b->path->slots[phi->offset];
-    phi->inputs[phi->input_count++] = value && value->type == phi->type ? value : constant_value(g, phi->type, NO_VALUE);
+    phi->inputs[phi->input_count++] =
+        value && value->type == phi->type ? value : constant_value(g, phi->type, NO_VALUE);
   }
   jump(g, header);
   b->path = NULL;
@@ -206,7 +211,9 @@ void paths_go_to(Builder *b, uint32_t bci) {
   for (Path *path = b->path, *next; path; path = next) {
     next = path->next;
     path_resume(b, path);
-    if (can_close_loop(b, scope->at_loop[order])) close_loop(b, scope->at_loop[order]->block);
-    else path_set_aside(b, &scope->waiting[order]);
+    if (can_close_loop(b, scope->at_loop[order]))
+      close_loop(b, scope->at_loop[order]->block);
+    else
+      path_set_aside(b, &scope->waiting[order]);
   }
 }

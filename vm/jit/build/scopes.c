@@ -13,7 +13,7 @@ enum {
 };
 
 const Flow *builder_flow(Builder *b, Method *method) {
-  vec_each(flow, &b->flows) {
+  vec_each (flow, &b->flows) {
     if ((*flow)->method == method) return *flow;
   }
   const Flow *flow = flow_analyse(b->graph->arena, method);
@@ -29,7 +29,10 @@ static void scope_enter(Builder *b, Scope *scope, const Flow *flow) {
   Method *method = flow->method;
   Scope *caller = b->scope;
   // The spare slot is for an appendix, or for swapping.
-  *scope = (Scope){.caller = caller, .method = method, .flow = flow, .depth = caller ? caller->depth + 1 : 0,
+  *scope = (Scope){.caller = caller,
+                   .method = method,
+                   .flow = flow,
+                   .depth = caller ? caller->depth + 1 : 0,
                    .frame_slots = frame_stack_base(method) + method->max_stack + 1,
                    .waiting = arena_array(arena, Path *, flow->block_count),
                    .at_loop = flow->has_loops ? arena_array(arena, Path *, flow->block_count) : NULL,
@@ -45,7 +48,8 @@ static void start_with_arguments(Builder *b, Node *const *args) {
   Node **slots = b->path->slots;
   for (uint32_t i = 0; i < method->argument_slots; i++) slots[i] = args[i];
   if (method_is_synchronized(method)) {
-    slots[frame_lock_slot(method)] = method_is_static(method) ? constant_object(b->graph, class_mirror(method->holder)) : args[0];
+    slots[frame_lock_slot(method)] =
+        method_is_static(method) ? constant_object(b->graph, class_mirror(method->holder)) : args[0];
     build_lock(b, slots[frame_lock_slot(method)], 0);
   }
   path_set_aside(b, &b->scope->waiting[0]);
@@ -66,7 +70,8 @@ static bool is_worth_repeating(const Builder *b) {
   if (opcode_is_return(op)) return !method_is_synchronized(b->scope->method);
   if (!(op >= OP_IFEQ && op <= OP_IFLE) && op != OP_IFNULL && op != OP_IFNONNULL) return false;
   uint32_t undecided = 0;
-  for (const Path *path = b->path; path; path = path->next) undecided += !node_is_constant(path->slots[path->top - 1]);
+  for (const Path *path = b->path; path; path = path->next)
+    undecided += !node_is_constant(path->slots[path->top - 1]);
   return undecided <= 1;
 }
 
@@ -160,7 +165,8 @@ static void declare_arguments(Graph *g, Node **args, bool create) {
 
 static Node *load_slot(Builder *b, Node *frame, uint32_t slot, BasicType type) {
   size_t offset = slot * sizeof(Value);
-  return type == TYPE_REF ? build_load_pointer(b, frame, offset) : build_load(b, place_raw(frame, offset, type));
+  return type == TYPE_REF ? build_load_pointer(b, frame, offset)
+                          : build_load(b, place_raw(frame, offset, type));
 }
 
 static void start_at_loop(Builder *b, const LoopEntry *loop) {
@@ -172,15 +178,19 @@ static void start_at_loop(Builder *b, const LoopEntry *loop) {
   Node *frame = add_parameter(g, TYPE_LONG, 0), *position = add_parameter(g, TYPE_LONG, 1);
   Node **slots = b->path->slots, **unchanged = arena_array(g->arena, Node *, method->max_locals);
   for (uint32_t slot = 0; slot < method->max_locals; slot++) {
-    BasicType type = flow_local_type(g->arena, flow, header, slot) ?: loop->local_types ? loop->local_types[slot] : 0;
+    BasicType type = flow_local_type(g->arena, flow, header, slot)
+                         ?: loop->local_types ? loop->local_types[slot]
+                                              : 0;
     if (type) slots[slot] = load_slot(b, frame, slot, type);
     if (!bits_has(flow->assigned, slot)) unchanged[slot] = slots[slot];
   }
   declare_arguments(g, unchanged, false);
-  if (method_is_synchronized(method)) slots[frame_lock_slot(method)] = load_slot(b, frame, frame_lock_slot(method), TYPE_REF);
+  if (method_is_synchronized(method))
+    slots[frame_lock_slot(method)] = load_slot(b, frame, frame_lock_slot(method), TYPE_REF);
   b->path->lock_count = loop->lock_count;
   if (loop->lock_count)
-    build_leaf_call(b, adopt_locks, TYPE_VOID, true, INPUTS(value_thread(g), position, graph_add(g, NODE_FRAME, TYPE_LONG, 0, NULL)));
+    build_leaf_call(b, adopt_locks, TYPE_VOID, true,
+                    INPUTS(value_thread(g), position, graph_add(g, NODE_FRAME, TYPE_LONG, 0, NULL)));
   path_set_aside(b, &b->scope->waiting[header->order]);
 }
 
@@ -190,19 +200,24 @@ static Node **make_arguments(Graph *g) {
   return args;
 }
 
-static void end_with_return(Graph *g, Node *result) { graph_end_block(g, NODE_RETURN, result != NULL, &result); }
+static void end_with_return(Graph *g, Node *result) {
+  graph_end_block(g, NODE_RETURN, result != NULL, &result);
+}
 
 // Lets compiled code reach a builtin through a virtual call without passing through the interpreter.
 static void build_native(Builder *b) {
   Method *method = b->graph->method;
   Node **args = make_arguments(b->graph);
-  Node *result = intrinsic_is_total(method) ? build_intrinsic(b, method, args) : build_builtin_call(b, method, args, NULL);
+  Node *result = intrinsic_is_total(method) ? build_intrinsic(b, method, args)
+                                            : build_builtin_call(b, method, args, NULL);
   end_with_return(b->graph, method->return_type == TYPE_VOID ? NULL : result);
 }
 
 void graph_build(Graph *g, const LoopEntry *loop) {
   graph_move_to(g, block_new(g, 1));
-  Builder b = {.graph = g, .path = arena_new(g->arena, Path), .keeps_locals = options.jdwp,
+  Builder b = {.graph = g,
+               .path = arena_new(g->arena, Path),
+               .keeps_locals = options.jdwp,
                .guesses = method_history(g->method)->compilations < MOST_GUESSING_COMPILATIONS};
   b.path->block = g->block;
   if (method_is_native(g->method)) {
@@ -214,8 +229,10 @@ void graph_build(Graph *g, const LoopEntry *loop) {
   if (!flow) graph_abandon(g, "subroutines");
   Scope scope;
   scope_enter(&b, &scope, flow);
-  if (loop) start_at_loop(&b, loop);
-  else start_with_arguments(&b, make_arguments(g));
+  if (loop)
+    start_at_loop(&b, loop);
+  else
+    start_with_arguments(&b, make_arguments(g));
   run_blocks(&b);
   for (const Path *path = scope.returns; path; path = path->next) {
     graph_move_to(g, path->block);

@@ -4,12 +4,16 @@
 static FrameState *state_of_caller(Builder *b, Scope *caller);
 
 static FrameState *capture(Builder *b, Scope *scope, const Path *path, uint32_t bci, uint32_t top) {
-  FrameState *state = state_new(b->graph, &(FrameState){.caller = state_of_caller(b, scope->caller), .method = scope->method,
-                                 .bci = (uint16_t)bci, .slot_count = (uint16_t)top, .lock_count = (uint16_t)path->lock_count});
+  FrameState *state = state_new(b->graph, &(FrameState){.caller = state_of_caller(b, scope->caller),
+                                                        .method = scope->method,
+                                                        .bci = (uint16_t)bci,
+                                                        .slot_count = (uint16_t)top,
+                                                        .lock_count = (uint16_t)path->lock_count});
   const uint64_t *live = flow_live(scope->flow, bci);
   for (uint32_t slot = 0, locals = b->keeps_locals ? 0 : scope->method->max_locals; slot < top; slot++)
     if (slot >= locals || bits_has(live, slot)) state->values[slot] = path->slots[slot];
-  for (uint32_t i = 0; i < path->lock_count; i++) state->values[top + i] = path->slots[scope->frame_slots + i];
+  for (uint32_t i = 0; i < path->lock_count; i++)
+    state->values[top + i] = path->slots[scope->frame_slots + i];
   return state;
 }
 
@@ -23,7 +27,9 @@ static FrameState *state_of_caller(Builder *b, Scope *caller) {
   return caller ? caller->call_state : NULL;
 }
 
-FrameState *state_at(Builder *b, uint32_t bci, uint32_t top) { return capture(b, b->scope, b->path, bci, top); }
+FrameState *state_at(Builder *b, uint32_t bci, uint32_t top) {
+  return capture(b, b->scope, b->path, bci, top);
+}
 
 FrameState *state_during_call(Builder *b) { return capture_call(b, b->scope, b->path); }
 

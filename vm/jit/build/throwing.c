@@ -10,7 +10,7 @@ static const float THROW_PROBABILITY = 0.02F;
 
 static bool has_compiled_handler(const Scope *scope) {
   if (!scope->method->has_caught || hooks.exception_thrown) return false;
-  each_handler(handler, scope->method) {
+  each_handler (handler, scope->method) {
     if (handler_covers(handler, scope->instruction.bci)) return true;
   }
   return false;
@@ -26,7 +26,8 @@ static void throw_to_unwinder(Builder *b, Node *exception) {
 
 // Leaves the path on which the handler does not apply, if there is one.
 static void try_handler(Builder *b, const ExceptionHandler *handler, Node *exception) {
-  Class *caught = handler->catch_type ? peek_class(b->scope->method->pool, handler->catch_type) : known.Throwable;
+  Class *caught =
+      handler->catch_type ? peek_class(b->scope->method->pool, handler->catch_type) : known.Throwable;
   if (!caught) {
     throw_to_unwinder(b, exception);
     return;
@@ -48,11 +49,14 @@ void build_throw(Builder *b, Node *exception) {
   Scope *scope = b->scope;
   b->path->top = frame_stack_base(scope->method);
   b->path->checkpoint = NULL;
-  if (scope_catches(scope)) each_handler(handler, scope->method) {
-    if (b->path && handler_covers(handler, scope->instruction.bci)) try_handler(b, handler, exception);
-  }
-  if (b->path && scope->callers_catch) scope_leave(b, exception, &scope->throws);
-  else if (b->path) throw_to_unwinder(b, exception);
+  if (scope_catches(scope))
+    each_handler (handler, scope->method) {
+      if (b->path && handler_covers(handler, scope->instruction.bci)) try_handler(b, handler, exception);
+    }
+  if (b->path && scope->callers_catch)
+    scope_leave(b, exception, &scope->throws);
+  else if (b->path)
+    throw_to_unwinder(b, exception);
 }
 
 void build_exception_edge(Builder *b) {
@@ -95,7 +99,9 @@ static void check(Builder *b, Test test, Builtin make_exception) {
   path_resume(b, passed);
 }
 
-void check_non_null(Builder *b, Node *object) { check(b, (Test){IF_NE, object, null_constant(b)}, make_null_pointer); }
+void check_non_null(Builder *b, Node *object) {
+  check(b, (Test){IF_NE, object, null_constant(b)}, make_null_pointer);
+}
 
 Node *check_index(Builder *b, Node *array, Node *index) {
   check_non_null(b, array);
@@ -125,7 +131,8 @@ void check_array_store(Builder *b, Node *array, Node *value) {
     build_guard(b, (Test){IF_EQ, value_class_word(g, array), constant_address(g, declared)}, FAILED_GUESS);
   Node *array_class = value_class_word(g, array);
   Class *component = node_is_constant(array_class) ? node_as_class(array_class)->component : NULL;
-  Node *word = component ? constant_address(g, component) : value_immutable(g, array_class, offsetof(Class, component), TYPE_INT);
+  Node *word = component ? constant_address(g, component)
+                         : value_immutable(g, array_class, offsetof(Class, component), TYPE_INT);
   check(b, (Test){IF_CASTABLE, value, word}, make_array_store);
 }
 
@@ -138,7 +145,8 @@ bool check_initialized(Builder *b, Class *cls) {
   }
   Graph *g = b->graph;
   Node *word = constant_address(g, cls), *thread = value_thread(g);
-  Test done = {IF_EQ, build_load(b, place_raw(word, offsetof(Class, state), TYPE_BYTE)), constant_int(g, CLASS_INITIALIZED)};
+  Test done = {IF_EQ, build_load(b, place_raw(word, offsetof(Class, state), TYPE_BYTE)),
+               constant_int(g, CLASS_INITIALIZED)};
   Node *initializer = build_load(b, place_raw(word, offsetof(Class, initializer), TYPE_LONG));
   build_guard(b, (Test){IF_EQ, value_select(g, done, thread, initializer), thread}, FAILED_NOTHING);
   return true;

@@ -3,17 +3,33 @@
 #include "common/text.h"
 #include "vm/jit/build/intrinsics.h"
 
-typedef enum Operation { GET, PUT, COMPARE_AND_SET, COMPARE_AND_EXCHANGE, GET_AND_ADD, GET_AND_SET } Operation;
+typedef enum Operation {
+  GET,
+  PUT,
+  COMPARE_AND_SET,
+  COMPARE_AND_EXCHANGE,
+  GET_AND_ADD,
+  GET_AND_SET
+} Operation;
 
 typedef struct Word {
   const char *text;
   int meaning;
 } Word;
 
-static const Word operations[] = {{"getAndAdd", GET_AND_ADD}, {"getAndSet", GET_AND_SET}, {"get", GET}, {"put", PUT},
-  {"compareAndSet", COMPARE_AND_SET}, {"weakCompareAndSet", COMPARE_AND_SET}, {"compareAndExchange", COMPARE_AND_EXCHANGE}, {0}};
-static const Word types[] = {{"Boolean", TYPE_BOOLEAN}, {"Byte", TYPE_BYTE}, {"Char", TYPE_CHAR}, {"Short", TYPE_SHORT}, {"Int", TYPE_INT},
-  {"Long", TYPE_LONG}, {"Float", TYPE_FLOAT}, {"Double", TYPE_DOUBLE}, {"Reference", TYPE_REF}, {0}};
+static const Word operations[] = {{"getAndAdd", GET_AND_ADD},
+                                  {"getAndSet", GET_AND_SET},
+                                  {"get", GET},
+                                  {"put", PUT},
+                                  {"compareAndSet", COMPARE_AND_SET},
+                                  {"weakCompareAndSet", COMPARE_AND_SET},
+                                  {"compareAndExchange", COMPARE_AND_EXCHANGE},
+                                  {0}};
+static const Word types[] = {{"Boolean", TYPE_BOOLEAN}, {"Byte", TYPE_BYTE},
+                             {"Char", TYPE_CHAR},       {"Short", TYPE_SHORT},
+                             {"Int", TYPE_INT},         {"Long", TYPE_LONG},
+                             {"Float", TYPE_FLOAT},     {"Double", TYPE_DOUBLE},
+                             {"Reference", TYPE_REF},   {0}};
 
 // Steps over the word that the text starts with and returns its meaning, or -1.
 static int take_word(const char **text, const Word *words) {
@@ -26,9 +42,10 @@ static int take_word(const char **text, const Word *words) {
 }
 
 static const Field *field_at(const Class *cls, int64_t offset, BasicType type) {
-  for (; cls; cls = cls->super) each_field(field, cls) {
-    if (!field_is_static(field) && field->offset == offset && field->type == type) return field;
-  }
+  for (; cls; cls = cls->super)
+    each_field (field, cls) {
+      if (!field_is_static(field) && field->offset == offset && field->type == type) return field;
+    }
   return NULL;
 }
 
@@ -47,8 +64,11 @@ static Node *update(const IntrinsicCall *call, Operation operation, Place place,
   Builder *b = call->builder;
   BasicType type = place.access;
   if (type != TYPE_INT && type != TYPE_LONG && type != TYPE_REF) return NULL;
-  Node *found = operation >= GET_AND_ADD ? build_access(b, operation == GET_AND_ADD ? NODE_FETCH_ADD : NODE_EXCHANGE, type, place, 1, operands)
-                    : build_access(b, NODE_COMPARE_EXCHANGE, type, place, INPUTS(operands[type_slots(type)], operands[0]));
+  Node *found = operation >= GET_AND_ADD
+                    ? build_access(b, operation == GET_AND_ADD ? NODE_FETCH_ADD : NODE_EXCHANGE, type, place,
+                                   1, operands)
+                    : build_access(b, NODE_COMPARE_EXCHANGE, type, place,
+                                   INPUTS(operands[type_slots(type)], operands[0]));
   path_has_effect(b, true);
   return operation == COMPARE_AND_SET ? value_of_test(call->graph, (Test){IF_EQ, found, operands[0]}) : found;
 }
@@ -59,7 +79,9 @@ static Node *access_memory(const IntrinsicCall *call) {
   const char *name = call->method->name->text;
   int operation = take_word(&name, operations), type = operation < 0 ? -1 : take_word(&name, types);
   if (type < 0 || !text_starts_with(call->method->descriptor->text, "(Ljava/lang/Object;J")) return NULL;
-  uint32_t operands = operation == GET ? 0 : operation == COMPARE_AND_SET || operation == COMPARE_AND_EXCHANGE ? 2 : 1;
+  uint32_t operands = operation == GET                                                    ? 0
+                      : operation == COMPARE_AND_SET || operation == COMPARE_AND_EXCHANGE ? 2
+                                                                                          : 1;
   if (call->method->argument_slots != OPERAND_SLOT + operands * type_slots((BasicType)type)) return NULL;
   if (operation != GET && hooks.heap_write) return NULL;
 

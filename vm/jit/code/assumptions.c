@@ -8,7 +8,7 @@ bool assume_not_overridden(Graph *g, Method *method) {
   if (load_relaxed(&method->overridden)) return false;
   store_ordered(&method_history(method)->assumed_final, true);
   if (load_ordered(&method->overridden)) return false;
-  vec_each(assumed, &g->not_overridden) {
+  vec_each (assumed, &g->not_overridden) {
     if (*assumed == method) return true;
   }
   list_push(g->arena, &g->not_overridden, method);
@@ -16,7 +16,7 @@ bool assume_not_overridden(Graph *g, Method *method) {
 }
 
 static bool assumes_too_much(const CompiledCode *code, const void *context UNUSED) {
-  vec_each(method, &code->not_overridden) {
+  vec_each (method, &code->not_overridden) {
     if ((*method)->overridden) return true;
   }
   return false;
@@ -46,7 +46,9 @@ void assumptions_hierarchy_changed(Thread *t, Class *added) {
 // By identity hash: whether code may have folded such a call site. Most changes then cost nothing.
 static bool folded_call_sites[1 << 14];
 
-static bool *folded_flag(Object *call_site) { return &folded_call_sites[(uint32_t)object_hash(call_site) % COUNT_OF(folded_call_sites)]; }
+static bool *folded_flag(Object *call_site) {
+  return &folded_call_sites[(uint32_t)object_hash(call_site) % COUNT_OF(folded_call_sites)];
+}
 
 Object *assume_target(Graph *g, Object *call_site, const Field *target) {
   store_ordered(folded_flag(call_site), true);
@@ -56,9 +58,11 @@ Object *assume_target(Graph *g, Object *call_site, const Field *target) {
 
 static bool folds_call_site(const CompiledCode *code, const void *changed) {
   bool folds = false;
-  vec_each(call_site, &code->call_sites) {
-    if (**call_site == changed) folds = true;
-    else if (**call_site) *folded_flag(**call_site) = true;
+  vec_each (call_site, &code->call_sites) {
+    if (**call_site == changed)
+      folds = true;
+    else if (**call_site)
+      *folded_flag(**call_site) = true;
   }
   return folds;
 }

@@ -19,7 +19,8 @@ bool cache_init(void) {
   size_t size_bytes = MIN(MAX(flags.ReservedCodeCacheSize, SMALLEST_CACHE_BYTES), LARGEST_CACHE_BYTES);
   uint8_t *memory = memory_reserve(size_bytes);
   cache.owners = memory_reserve(size_bytes / GRANULE_BYTES * sizeof(CompiledCode *));
-  if (!memory || !cache.owners || mprotect(memory, size_bytes, PROT_READ | PROT_WRITE | PROT_EXEC)) return false;
+  if (!memory || !cache.owners || mprotect(memory, size_bytes, PROT_READ | PROT_WRITE | PROT_EXEC))
+    return false;
   stubs_generate(memory);
   cache.start = memory + STUBS_BYTES;
   store_release(&cache.granule_count, (size_bytes - STUBS_BYTES) / GRANULE_BYTES);
@@ -37,8 +38,10 @@ bool cache_place(CompiledCode *code) {
   size_t needed = granules_of(code), first = cache.rover;
   for (size_t next = first; next - first < needed;) {
     if (next == cache.granule_count) return false;
-    if (cache.owners[next]) first = next += granules_of(cache.owners[next]);
-    else next++;
+    if (cache.owners[next])
+      first = next += granules_of(cache.owners[next]);
+    else
+      next++;
   }
   set_owner(first, needed, code);
   code->start = cache.start + first * GRANULE_BYTES;

@@ -20,8 +20,12 @@ typedef enum LocationKind {
 
 enum { LOCATION_KIND_BITS = 3, MOST_LOCATIONS = 1 << (16 - LOCATION_KIND_BITS) };
 
-static inline Location location_make(LocationKind kind, uint32_t number) { return (Location)(kind | number << LOCATION_KIND_BITS); }
-static inline LocationKind location_kind(Location location) { return location & ((1 << LOCATION_KIND_BITS) - 1); }
+static inline Location location_make(LocationKind kind, uint32_t number) {
+  return (Location)(kind | number << LOCATION_KIND_BITS);
+}
+static inline LocationKind location_kind(Location location) {
+  return location & ((1 << LOCATION_KIND_BITS) - 1);
+}
 static inline uint32_t location_number(Location location) { return location >> LOCATION_KIND_BITS; }
 
 typedef enum __attribute__((packed)) SiteKind {
@@ -56,8 +60,8 @@ typedef struct Site {
   };
 } Site;
 
-// A site's description is a ReferenceMap, a FrameRecord for each frame from the newest on, and a VirtualRecord
-// for each object that was never allocated.
+// A site's description is a ReferenceMap, a FrameRecord for each frame from the newest on, and a
+// VirtualRecord for each object that was never allocated.
 typedef struct ReferenceMap {
   uint16_t frame_count, virtual_count;
   uint16_t registers; // A bit for each.
@@ -82,7 +86,9 @@ typedef struct __attribute__((packed, aligned(2))) VirtualRecord {
   MemberRecord members[];
 } VirtualRecord;
 
-static inline const FrameRecord *map_first_frame(const ReferenceMap *map) { return (const void *)(map->words + map->word_count); }
+static inline const FrameRecord *map_first_frame(const ReferenceMap *map) {
+  return (const void *)(map->words + map->word_count);
+}
 static inline const FrameRecord *record_next_frame(const FrameRecord *frame) {
   return (const void *)(frame->values + frame->slot_count + frame->lock_count);
 }

@@ -23,7 +23,8 @@ typedef struct Rebuilder {
 } Rebuilder;
 
 static Value value_at(const Rebuilder *r, Location location) {
-  return location_kind(location) == IN_VIRTUALS ? ref_value(r->virtuals[location_number(location)]) : frame_value(r->frame, location);
+  return location_kind(location) == IN_VIRTUALS ? ref_value(r->virtuals[location_number(location)])
+                                                : frame_value(r->frame, location);
 }
 
 static bool allocate_virtuals(Rebuilder *r, const VirtualRecord *first, uint32_t count) {
@@ -32,12 +33,14 @@ static bool allocate_virtuals(Rebuilder *r, const VirtualRecord *first, uint32_t
   const VirtualRecord *record = first;
   for (uint32_t i = 0; i < count; i++, record = record_next_virtual(record)) {
     Class *cls = (Class *)(uintptr_t)record->cls;
-    r->virtuals[i] = class_is_array(cls) ? heap_allocate_array(r->t, cls, record->length) : heap_allocate(r->t, cls);
+    r->virtuals[i] =
+        class_is_array(cls) ? heap_allocate_array(r->t, cls, record->length) : heap_allocate(r->t, cls);
     if (!r->virtuals[i]) return false;
   }
   record = first;
   for (uint32_t i = 0; i < count; i++, record = record_next_virtual(record))
-    for (const MemberRecord *member = record->members; member < record->members + record->member_count; member++)
+    for (const MemberRecord *member = record->members; member < record->members + record->member_count;
+         member++)
       access_store(r->virtuals[i], member->offset, (BasicType)member->access, value_at(r, member->value));
   return true;
 }
@@ -64,11 +67,13 @@ static size_t frame_slots(const Method *method) { return frame_stack_base(method
 static Resumed *read_frames(const Rebuilder *r) {
   size_t slot_count = 0;
   for (uint32_t i = 0; i < r->record_count; i++) slot_count += frame_slots(record_method(r->records[i]));
-  Resumed *resumed = xcalloc(1, sizeof *resumed + r->record_count * sizeof(ResumedFrame) + slot_count * sizeof(Value));
+  Resumed *resumed =
+      xcalloc(1, sizeof *resumed + r->record_count * sizeof(ResumedFrame) + slot_count * sizeof(Value));
   Value *slots = (Value *)(resumed->frames + r->record_count);
   for (; resumed->count < r->record_count; resumed->count++) {
     const FrameRecord *record = r->records[resumed->count];
-    resumed->frames[resumed->count] = (ResumedFrame){record_method(record), record->bci, slots, record->lock_count};
+    resumed->frames[resumed->count] =
+        (ResumedFrame){record_method(record), record->bci, slots, record->lock_count};
     for (uint32_t i = 0; i < record->slot_count; i++) slots[i] = value_at(r, record->values[i]);
     slots += frame_slots(record_method(record));
   }

@@ -24,7 +24,9 @@ Value frame_value(const CompiledFrame *frame, Location location) {
   }
 }
 
-bool frame_is_to_deoptimize(const CompiledFrame *frame) { return *frame_return_slot(frame) == stubs.deoptimize; }
+bool frame_is_to_deoptimize(const CompiledFrame *frame) {
+  return *frame_return_slot(frame) == stubs.deoptimize;
+}
 
 // The code of a native method assumes nothing.
 void frame_deoptimize_later(const CompiledFrame *frame) {
@@ -33,13 +35,15 @@ void frame_deoptimize_later(const CompiledFrame *frame) {
   *frame_return_slot(frame) = stubs.deoptimize;
 }
 
-#define each_compiled_frame(frame, activation) \
-  for (CompiledFrame frame, *more_ = compiled_frame_at(((const CompiledActivation *)(activation))->exit, &frame) ? &frame : NULL; more_; \
-       more_ = compiled_frame_at(frame_caller_slot(&frame), &frame) ? more_ : NULL)
+#define each_compiled_frame(frame, activation)                                                               \
+  for (CompiledFrame frame,                                                                                  \
+       *more_ = compiled_frame_at(((const CompiledActivation *)(activation))->exit, &frame) ? &frame : NULL; \
+       more_; more_ = compiled_frame_at(frame_caller_slot(&frame), &frame) ? more_ : NULL)
 
 void compiled_frames_each(const Thread *thread, void (*visit)(const CompiledFrame *frame)) {
   for (const Activation *activation = thread->activation; activation; activation = activation->previous)
-    if (activation->kind == &compiled_activation) each_compiled_frame(frame, activation) visit(&frame);
+    if (activation->kind == &compiled_activation)
+      each_compiled_frame (frame, activation) visit(&frame);
 }
 
 // ---- For the stack walker. StackFrame.detail is the FrameRecord, and inline_depth how many follow it.
@@ -65,7 +69,9 @@ static bool show_frame_at(StackFrame *shown, ReturnSlot slot) {
   return true;
 }
 
-static bool newest(StackFrame *shown) { return show_frame_at(shown, ((CompiledActivation *)shown->activation)->exit); }
+static bool newest(StackFrame *shown) {
+  return show_frame_at(shown, ((CompiledActivation *)shown->activation)->exit);
+}
 
 static bool caller(StackFrame *shown) {
   if (!shown->inline_depth) return show_frame_at(shown, shown->caller_position);
@@ -77,7 +83,9 @@ static bool caller(StackFrame *shown) {
 static bool read_local(const StackFrame *shown, uint32_t slot, BasicType type, Value *value) {
   CompiledFrame frame;
   const FrameRecord *record = shown->detail;
-  if (slot >= MIN(shown->method->max_locals, record->slot_count) || !compiled_frame_at((ReturnSlot)shown->position - 1, &frame)) return false;
+  if (slot >= MIN(shown->method->max_locals, record->slot_count) ||
+      !compiled_frame_at((ReturnSlot)shown->position - 1, &frame))
+    return false;
   LocationKind kind = location_kind(record->values[slot]);
   bool is_reference = kind == IN_REGISTER_AS_REFERENCE || kind == IN_FRAME_AS_REFERENCE || kind == IN_OBJECTS;
   if (kind == IN_NOTHING || kind == IN_VIRTUALS || is_reference != (type == TYPE_REF)) return false;
@@ -85,7 +93,8 @@ static bool read_local(const StackFrame *shown, uint32_t slot, BasicType type, V
   return true;
 }
 
-static void visit_constant(const CompiledFrame *frame, const StackFrame *shown, Location location, FrameVisitor *visitor) {
+static void visit_constant(const CompiledFrame *frame, const StackFrame *shown, Location location,
+                           FrameVisitor *visitor) {
   if (location_kind(location) == IN_OBJECTS && location_number(location))
     visitor->visit(visitor, shown, frame->code->objects.items[location_number(location)]);
 }
@@ -95,22 +104,25 @@ static void visit_constants(const CompiledFrame *frame, const StackFrame *shown,
   const ReferenceMap *map = site_map(frame->code, frame->site);
   const FrameRecord *record = map_first_frame(map);
   for (uint32_t i = 0; i < map->frame_count; i++, record = record_next_frame(record))
-    for (uint32_t k = 0; k < record->slot_count + record->lock_count; k++) visit_constant(frame, shown, record->values[k], visitor);
+    for (uint32_t k = 0; k < record->slot_count + record->lock_count; k++)
+      visit_constant(frame, shown, record->values[k], visitor);
   const VirtualRecord *virtual = (const VirtualRecord *)record;
   for (uint32_t i = 0; i < map->virtual_count; i++, virtual = record_next_virtual(virtual)) {
-    visitor->visit(visitor, shown, ((Class *)(uintptr_t)virtual->cls)->mirror);
-    for (uint32_t k = 0; k < virtual->member_count; k++) visit_constant(frame, shown, virtual->members[k].value, visitor);
+    visitor->visit(visitor, shown, ((Class *)(uintptr_t) virtual->cls)->mirror);
+    for (uint32_t k = 0; k < virtual->member_count; k++)
+      visit_constant(frame, shown, virtual->members[k].value, visitor);
   }
 }
 
 static void visit_roots(Activation *activation, FrameVisitor *visitor) {
   StackFrame shown = {.activation = activation};
-  each_compiled_frame(frame, activation) {
+  each_compiled_frame (frame, activation) {
     const ReferenceMap *map = site_map(frame.code, frame.site);
     show_newest(&shown, &frame);
     for (uint32_t reg = 0; map->registers >> reg; reg++)
       if (map->registers >> reg & 1) visitor->visit(visitor, &shown, &frame_saved_registers(&frame)[reg].ref);
-    for (uint32_t i = 0; i < map->word_count; i++) visitor->visit(visitor, &shown, &frame.words[map->words[i]].ref);
+    for (uint32_t i = 0; i < map->word_count; i++)
+      visitor->visit(visitor, &shown, &frame.words[map->words[i]].ref);
     visit_constants(&frame, &shown, visitor);
   }
 }

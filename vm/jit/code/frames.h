@@ -26,7 +26,9 @@ typedef struct CompiledFrame {
 
 // Returns false if the slot holds the return address into stubs.enter.
 bool compiled_frame_at(ReturnSlot slot, CompiledFrame *frame);
-static inline ReturnSlot frame_return_slot(const CompiledFrame *frame) { return (ReturnSlot)frame->words - 1; }
+static inline ReturnSlot frame_return_slot(const CompiledFrame *frame) {
+  return (ReturnSlot)frame->words - 1;
+}
 static inline ReturnSlot frame_caller_slot(const CompiledFrame *frame) {
   return (ReturnSlot)((char *)frame->words + frame->code->frame_bytes);
 }

@@ -10,9 +10,15 @@ static Value take(Thread *t, bool thrown UNUSED) { return ref_value(exception_ta
 Value make_null_pointer(Thread *t, Value *args UNUSED) { return take(t, throw_null_pointer(t)); }
 Value make_array_index(Thread *t, Value *args) { return take(t, throw_array_index(t, args[0].i, args[1].i)); }
 Value make_divide_by_zero(Thread *t, Value *args UNUSED) { return take(t, throw_divide_by_zero(t)); }
-Value make_class_cast(Thread *t, Value *args) { return take(t, throw_class_cast(t, object_class(args[0].ref), (Class *)args[1].bits)); }
-Value make_array_store(Thread *t, Value *args) { return take(t, throw_array_store(t, object_class(args[0].ref))); }
-Value make_negative_array_size(Thread *t, Value *args) { return take(t, heap_allocate_array(t, known.ObjectArray, args[0].i)); }
+Value make_class_cast(Thread *t, Value *args) {
+  return take(t, throw_class_cast(t, object_class(args[0].ref), (Class *)args[1].bits));
+}
+Value make_array_store(Thread *t, Value *args) {
+  return take(t, throw_array_store(t, object_class(args[0].ref)));
+}
+Value make_negative_array_size(Thread *t, Value *args) {
+  return take(t, heap_allocate_array(t, known.ObjectArray, args[0].i));
+}
 
 Value make_nested_arrays(Thread *t, Value *args) {
   int32_t lengths[UINT8_MAX];

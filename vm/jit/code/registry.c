@@ -22,8 +22,10 @@ static struct {
 
 // The tables follow the CompiledCode in one block, the most aligned first.
 #define EACH_TABLE(X, g, machine)                                                                        \
-  X(numbers, machine) X(objects, machine) X(inlined, g) X(not_overridden, g) X(guessed, g) X(call_sites, g) \
-  X(sites, machine) X(faults, machine) X(descriptions, machine)
+  X(numbers, machine)                                                                                    \
+  X(objects, machine)                                                                                    \
+  X(inlined, g) X(not_overridden, g) X(guessed, g) X(call_sites, g) X(sites, machine) X(faults, machine) \
+      X(descriptions, machine)
 
 static CompiledCode *copy_tables(const Graph *g, const MachineCode *machine) {
   size_t size_bytes = sizeof(CompiledCode);
@@ -36,18 +38,20 @@ static CompiledCode *copy_tables(const Graph *g, const MachineCode *machine) {
 #define X(table, from)                     \
   code->table.items = (void *)next;        \
   code->table.count = (from)->table.count; \
-  if (code->table.count) next = mempcpy(next, (from)->table.items, code->table.count * VEC_ITEM_BYTES(&code->table));
+  if (code->table.count)                   \
+    next = mempcpy(next, (from)->table.items, code->table.count * VEC_ITEM_BYTES(&code->table));
   EACH_TABLE(X, g, machine)
 #undef X
-  for (uint32_t i = 0; i < g->call_sites.count; i++) code->call_sites.items[i] = cell_new_weak(g->call_sites.items[i]);
+  for (uint32_t i = 0; i < g->call_sites.count; i++)
+    code->call_sites.items[i] = cell_new_weak(g->call_sites.items[i]);
   return code;
 }
 
 static void free_code(CompiledCode *code) {
-  vec_each(cell, &code->objects) {
+  vec_each (cell, &code->objects) {
     if (*cell) cell_free(*cell);
   }
-  vec_each(cell, &code->call_sites) cell_free(*cell);
+  vec_each (cell, &code->call_sites) cell_free(*cell);
   free(code);
 }
 
@@ -76,8 +80,10 @@ static void publish(CompiledCode *code, MethodJit *history) {
   CompiledCode *replaced = history->code;
   store_release(&history->code, code);
   store_release(&code->method->compiled_entry, (void *)code->start);
-  if (replaced) retire(replaced);
-  else if (code->method->code) interp_use_compiled(code->method, true);
+  if (replaced)
+    retire(replaced);
+  else if (code->method->code)
+    interp_use_compiled(code->method, true);
 }
 
 CompiledCode *registry_install(const Graph *g, const MachineCode *machine_code) {
@@ -121,7 +127,7 @@ static void note_frame(const CompiledFrame *frame) {
 }
 
 static void sweep(void) {
-  each_thread(thread) compiled_frames_each(thread, note_frame);
+  each_thread (thread) compiled_frames_each(thread, note_frame);
   for (CompiledCode **link = &registry.newest, *code; (code = *link);) {
     if (code->state == CODE_RETIRED && !code->has_frames) {
       *link = code->next;
@@ -134,7 +140,8 @@ static void sweep(void) {
   }
 }
 
-void registry_invalidate(bool (*is_invalid)(const CompiledCode *code, const void *context), const void *context) {
+void registry_invalidate(bool (*is_invalid)(const CompiledCode *code, const void *context),
+                         const void *context) {
   bool any = false;
   for (CompiledCode *code = registry.newest; code; code = code->next) {
     if (code->is_invalid || !is_invalid(code, context)) continue;

@@ -1,5 +1,5 @@
-// The life of compiled code: installed, retired when something better comes or its assumptions fail, and freed
-// once no frame runs it.
+// The life of compiled code: installed, retired when something better comes or its assumptions fail, and
+// freed once no frame runs it.
 #pragma once
 
 #include "vm/jit/x86/emit.h"
@@ -12,7 +12,8 @@ void registry_retire(CompiledCode *code);
 void registry_make_room(Thread *t);
 
 // With the world stopped. Retires the code that `is_invalid` picks, and deoptimises its frames.
-void registry_invalidate(bool (*is_invalid)(const CompiledCode *code, const void *context), const void *context);
+void registry_invalidate(bool (*is_invalid)(const CompiledCode *code, const void *context),
+                         const void *context);
 
 // Leaf. Returns NULL if there is no code for this loop.
 CompiledCode *registry_loop_code(const MethodJit *history, uint32_t bci);

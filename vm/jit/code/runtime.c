@@ -35,10 +35,13 @@ Value runtime_enter(Thread *t, Method *method, void *loop_code, const Value *slo
   return result;
 }
 
-static __attribute__((noinline)) Value interpret_with_stack_arguments(Thread *t, Method *method, const Value *in_registers) {
+static __attribute__((noinline)) Value interpret_with_stack_arguments(Thread *t, Method *method,
+                                                                      const Value *in_registers) {
   Value args[MAX_ARGUMENT_SLOTS];
-  const Value *on_stack = (const Value *)((CompiledActivation *)t->activation)->exit + 1 + FIRST_ARGUMENT_WORD;
-  for (uint32_t i = 0; i < method->argument_slots; i++) args[i] = i < REGISTER_ARGUMENTS ? in_registers[i] : on_stack[i - REGISTER_ARGUMENTS];
+  const Value *on_stack =
+      (const Value *)((CompiledActivation *)t->activation)->exit + 1 + FIRST_ARGUMENT_WORD;
+  for (uint32_t i = 0; i < method->argument_slots; i++)
+    args[i] = i < REGISTER_ARGUMENTS ? in_registers[i] : on_stack[i - REGISTER_ARGUMENTS];
   return method_run(t, method, args);
 }
 
@@ -46,26 +49,31 @@ static __attribute__((noinline)) Value interpret_with_stack_arguments(Thread *t,
 Value runtime_interpret(Thread *t, Method *method, const Value *in_registers) {
   if (UNLIKELY(load_relaxed(&t->poll))) method->countdown = 0;
   if (method->builtin) policy_builtin_called(t, method);
-  if (UNLIKELY(method->argument_slots > REGISTER_ARGUMENTS)) return interpret_with_stack_arguments(t, method, in_registers);
+  if (UNLIKELY(method->argument_slots > REGISTER_ARGUMENTS))
+    return interpret_with_stack_arguments(t, method, in_registers);
   return method_run(t, method, in_registers);
 }
 
 // ---- Slow paths
 
-static Value operand(const CompiledFrame *frame, uint32_t index) { return frame_value(frame, frame->site->operands[index]); }
+static Value operand(const CompiledFrame *frame, uint32_t index) {
+  return frame_value(frame, frame->site->operands[index]);
+}
 
 // Returns false if compiled code cannot go on.
 static bool run_slow_path(Thread *t, const CompiledFrame *frame) {
   const Site *site = frame->site;
   void *result = NULL;
   switch (site->kind) {
-  case SITE_POLL:
-    safepoint_poll(t);
-    return !(load_relaxed(&t->poll) & POLL_ASYNC_EXCEPTION);
+  case SITE_POLL: safepoint_poll(t); return !(load_relaxed(&t->poll) & POLL_ASYNC_EXCEPTION);
   case SITE_LOCK: monitor_enter(t, operand(frame, 0).ref, frame->words); return true;
   case SITE_NEW: result = heap_allocate(t, (Class *)(uintptr_t)site->allocated_class); break;
-  case SITE_NEW_ARRAY: result = heap_allocate_array(t, (Class *)operand(frame, 1).bits, operand(frame, 0).i); break;
-  case SITE_SELECT: result = method_try_select((Class *)operand(frame, 0).bits, (Method *)operand(frame, 1).bits); break;
+  case SITE_NEW_ARRAY:
+    result = heap_allocate_array(t, (Class *)operand(frame, 1).bits, operand(frame, 0).i);
+    break;
+  case SITE_SELECT:
+    result = method_try_select((Class *)operand(frame, 0).bits, (Method *)operand(frame, 1).bits);
+    break;
   default:
     history_record((Origin){(Method *)(uintptr_t)site->blamed_method, site->blamed_bci, site->failure});
     policy_trapped(t, frame->code, site);
@@ -98,7 +106,7 @@ Value runtime_returned(Thread *t, Value result) {
 
 static bool may_catch(const FrameRecord *record, const Object *exception) {
   const Method *method = record_method(record);
-  each_handler(handler, method) {
+  each_handler (handler, method) {
     if (!handler_covers(handler, record->bci)) continue;
     const Class *caught = handler->catch_type ? peek_class(method->pool, handler->catch_type) : NULL;
     if (!caught || object_is_a(exception, caught)) return true;
@@ -115,9 +123,11 @@ static bool has_uncompiled_handler(const CompiledFrame *frame, const Object *exc
 }
 
 Landing runtime_unwind(Thread *t, ReturnSlot slot) {
-  for (CompiledFrame frame; *slot != stubs.deoptimize && compiled_frame_at(slot, &frame); slot = frame_caller_slot(&frame)) {
+  for (CompiledFrame frame; *slot != stubs.deoptimize && compiled_frame_at(slot, &frame);
+       slot = frame_caller_slot(&frame)) {
     if (frame.site->handler_offset) return (Landing){slot, frame.code->start + frame.site->handler_offset};
-    bool is_reported = hooks.exception_thrown && is_thrown_at(&frame) && !method_is_native(frame.code->method);
+    bool is_reported =
+        hooks.exception_thrown && is_thrown_at(&frame) && !method_is_native(frame.code->method);
     if (is_reported || has_uncompiled_handler(&frame, t->exception)) {
       if (!is_reported) policy_trapped(t, frame.code, frame.site);
       frame_deoptimize_later(&frame);
@@ -134,7 +144,7 @@ static bool redirect_fault(int signal, siginfo_t *info UNUSED, ucontext_t *conte
   uintptr_t *pc = context_pc(context);
   const CompiledCode *code = signal == SIGSEGV ? compiled_code_at((void *)*pc) : NULL;
   if (!code) return false;
-  vec_each(fault, &code->faults) {
+  vec_each (fault, &code->faults) {
     if ((uintptr_t)code->start + fault->offset != *pc) continue;
     *pc = (uintptr_t)code->start + fault->trap_offset;
     return true;

@@ -3,8 +3,8 @@
 
 #include "vm/jit/ir/graph.h"
 
-// Two accesses that are not RAW can overlap only if they have the same kind: the field, or the type of element.
-// A string's bytes are also read as chars.
+// Two accesses that are not RAW can overlap only if they have the same kind: the field, or the type of
+// element. A string's bytes are also read as chars.
 static inline uintptr_t access_kind(const Node *access) {
   if (access->field) return (uintptr_t)access->field;
   return access->access == TYPE_BOOLEAN || access->access == TYPE_CHAR ? TYPE_BYTE : access->access;
@@ -24,6 +24,7 @@ static inline bool accesses_may_overlap(const Node *a, const Node *b) {
   if ((a->flags | b->flags) & RAW) return true;
   if (access_kind(a) != access_kind(b)) return false;
   const Node *first = a->inputs[0], *second = b->inputs[0];
-  if (first != second && (is_older_than_allocation(first, second) || is_older_than_allocation(second, first))) return false;
+  if (first != second && (is_older_than_allocation(first, second) || is_older_than_allocation(second, first)))
+    return false;
   return a->inputs[1] != b->inputs[1] || a->access != b->access || a->offset == b->offset;
 }

@@ -19,4 +19,5 @@ static inline bool bits_add_all(uint64_t *bits, const uint64_t *more, uint32_t w
 }
 
 // Declares `n` and gives it each member of a one-word set, which is read once.
-#define each_bit(n, word) for (uint64_t rest_ = (word), n; rest_ && (n = __builtin_ctzll(rest_), true); rest_ &= rest_ - 1)
+#define each_bit(n, word) \
+  for (uint64_t rest_ = (word), n; rest_ && (n = __builtin_ctzll(rest_), true); rest_ &= rest_ - 1)

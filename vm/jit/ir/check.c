@@ -38,8 +38,10 @@ static void check_state(const Checker *c, const Node *user) {
   for (const FrameState *state = user->state; state; state = state->caller) {
     for (uint32_t i = 0; i < state_size(state); i++) {
       const Node *value = state->values[i];
-      if (!value || value->op != NODE_VIRTUAL) check_state_value(c, user, value);
-      else for (uint32_t k = 0; k < value->input_count; k++) check_state_value(c, user, value->inputs[k]);
+      if (!value || value->op != NODE_VIRTUAL)
+        check_state_value(c, user, value);
+      else
+        for (uint32_t k = 0; k < value->input_count; k++) check_state_value(c, user, value->inputs[k]);
     }
   }
 }
@@ -47,10 +49,12 @@ static void check_state(const Checker *c, const Node *user) {
 static void check_types(const Checker *c, const Node *node) {
   Node *const *in = node->inputs;
   if (node->op >= NODE_ADD && node->op <= NODE_XOR)
-    require(c, in[0]->type == node->type && in[1]->type == node->type, node, "operands have the result's type");
+    require(c, in[0]->type == node->type && in[1]->type == node->type, node,
+            "operands have the result's type");
   bool tests = node->op == NODE_GUARD || node->op == NODE_IF || node->op == NODE_SELECT;
   if (tests && relation_tests_type(node->relation))
-    require(c, in[0]->type == TYPE_REF && in[1]->type == TYPE_INT, node, "type tests take an object and a class");
+    require(c, in[0]->type == TYPE_REF && in[1]->type == TYPE_INT, node,
+            "type tests take an object and a class");
   else if (tests)
     require(c, in[0]->type == in[1]->type, node, "compared values have one type");
   if (node->op == NODE_STORE)
@@ -68,7 +72,7 @@ static void check_node(const Checker *c, const Node *node, const Block *block) {
 }
 
 static void check_block(const Checker *c, const Block *block) {
-  each_node(phi, block->phis) {
+  each_node (phi, block->phis) {
     require(c, phi->input_count == block->predecessors.count, phi, "phis have an input for each predecessor");
     for (uint32_t i = 0; i < phi->input_count; i++) {
       require(c, phi->inputs[i] && phi->inputs[i]->type == phi->type, phi, "phis merge values of their type");
@@ -76,11 +80,12 @@ static void check_block(const Checker *c, const Block *block) {
     }
     c->defined[phi->id] = true;
   }
-  each_node(node, block->first) check_node(c, node, block);
+  each_node (node, block->first) check_node(c, node, block);
   check_node(c, block->end, block);
-  vec_each(at, &block->successors) {
+  vec_each (at, &block->successors) {
     const Block *successor = *at;
-    require(c, block->successors.count == 1 || successor->predecessors.count == 1, block->end, "no edge is critical");
+    require(c, block->successors.count == 1 || successor->predecessors.count == 1, block->end,
+            "no edge is critical");
     require(c, successor->id > block->id || (successor->is_header && block_dominates(successor, block)),
             block->end, "only edges to a dominating header go back");
     require(c, block_dominates(successor->dominator, block), block->end, "dominators are right");
@@ -89,5 +94,5 @@ static void check_block(const Checker *c, const Block *block) {
 
 void graph_check(Graph *g, const char *after_pass) {
   Checker checker = {g, after_pass, arena_array(g->arena, bool, g->node_count)};
-  each_block(block, g) check_block(&checker, block);
+  each_block (block, g) check_block(&checker, block);
 }

@@ -15,8 +15,8 @@ static Node *sole_input(Node *phi) {
 
 static bool remove_needless_phis(Graph *g) {
   bool changed = false;
-  each_block(block, g) {
-    each_node(phi, block->phis) {
+  each_block (block, g) {
+    each_node (phi, block->phis) {
       Node *sole = phi->block ? sole_input(phi) : NULL;
       if (!sole) continue;
       node_replace(phi, sole);
@@ -43,8 +43,10 @@ static void mark_inputs(Marker *m, Node *node) {
   for (FrameState *state = node->state; state && state->mark != m->graph->mark; state = state->caller) {
     state->mark = m->graph->mark;
     for (uint32_t i = 0, size = state_size(state); i < size; i++) {
-      if (i >= state->slot_count + state->lock_count) mark_inputs(m, state->values[i]);
-      else if (state->values[i]) mark_use(m, &state->values[i]);
+      if (i >= state->slot_count + state->lock_count)
+        mark_inputs(m, state->values[i]);
+      else if (state->values[i])
+        mark_use(m, &state->values[i]);
     }
   }
 }
@@ -58,27 +60,27 @@ static void mark_from(Marker *m, Node *root) {
 }
 
 static void drop_unused(Node *list) {
-  each_node(node, list) {
+  each_node (node, list) {
     if (!node->use_count && !(node_traits_of(node) & IS_KEPT)) node->block = NULL;
   }
 }
 
 void graph_clean(Graph *g) {
   while (remove_needless_phis(g)) continue;
-  each_block(block, g) {
+  each_block (block, g) {
     block_compact(block);
-    each_node(phi, block->phis) phi->use_count = 0;
-    each_node(node, block->first) node->use_count = 0;
+    each_node (phi, block->phis) phi->use_count = 0;
+    each_node (node, block->first) node->use_count = 0;
   }
   g->mark++;
   Marker marker = {g, arena_array(g->arena, Node *, g->node_count), 0};
-  each_block(block, g) {
-    each_node(node, block->first) {
+  each_block (block, g) {
+    each_node (node, block->first) {
       if (node_traits_of(node) & IS_KEPT) mark_from(&marker, node);
     }
     mark_from(&marker, block->end);
   }
-  each_block(block, g) {
+  each_block (block, g) {
     drop_unused(block->phis);
     drop_unused(block->first);
     block_compact(block);

@@ -11,9 +11,9 @@ static bool fact_holds(const Fact *fact) {
   return block && block->dominates;
 }
 
-#define each_holding_fact(fact, node)                                                                \
-  for (const Fact *fact = (node)->facts, *end_ = fact_after(fact, MOST_FACTS_READ); fact != end_;    \
-       fact = fact->next)                                                                            \
+#define each_holding_fact(fact, node)                                                             \
+  for (const Fact *fact = (node)->facts, *end_ = fact_after(fact, MOST_FACTS_READ); fact != end_; \
+       fact = fact->next)                                                                         \
     if (fact_holds(fact))
 
 static const Fact *fact_after(const Fact *fact, uint32_t count) {
@@ -97,7 +97,7 @@ ObjectType type_of(Node *reference) {
     reference->declared = NULL;
   }
   ObjectType type = {reference->cls, reference->flags & EXACT_CLASS, reference->flags & NON_NULL};
-  each_holding_fact(fact, reference) {
+  each_holding_fact (fact, reference) {
     if (!node_is_constant(fact->right)) continue;
     Relation relation = fact->relation;
     if (relation == IF_EXACTLY) return (ObjectType){node_as_class(fact->right), true, true};
@@ -124,7 +124,7 @@ ObjectType type_join(ObjectType a, ObjectType b) {
 
 // Whether the object is an instance, if it is not null.
 static Truth decide_subtype(Node *object, ObjectType type, const Node *target_word) {
-  each_holding_fact(fact, object) {
+  each_holding_fact (fact, object) {
     if (!relation_tests_type(fact->relation) || fact->relation == IF_EXACTLY) continue;
     bool passed = fact->relation == IF_INSTANCE || fact->relation == IF_CASTABLE;
     if (fact->right == target_word) return passed ? TRUTH_ALWAYS : TRUTH_NEVER;
@@ -168,7 +168,7 @@ Range range_of_type(BasicType type) {
 
 Range range_of(const Node *integer) {
   int64_t low = integer->range.low, high = integer->range.high;
-  each_holding_fact(fact, integer) {
+  each_holding_fact (fact, integer) {
     Range other = fact->right->range;
     Relation relation = fact->relation;
     if ((relation == IF_BELOW || relation == IF_BELOW_EQ) && other.low >= 0) {
@@ -196,7 +196,8 @@ enum {
 };
 
 static uint32_t outcomes_of(Relation relation) {
-  static const uint8_t outcomes[] = {SAME, LESS, GREATER, LESS_BELOW | GREATER_BELOW, LESS_ABOVE | GREATER_ABOVE};
+  static const uint8_t outcomes[] = {SAME, LESS, GREATER, LESS_BELOW | GREATER_BELOW,
+                                     LESS_ABOVE | GREATER_ABOVE};
   return outcomes[relation / 2] ^ (relation & 1 ? ANY_OUTCOME : 0);
 }
 
@@ -207,13 +208,15 @@ static uint32_t outcomes_between(int64_t a_low, int64_t a_high, int64_t b_low, i
   if (a_high > b_low) outcomes |= GREATER;
   if (a_low >= 0 || b_high < 0) outcomes &= ~(uint32_t)LESS_ABOVE;
   if (b_low >= 0 || a_high < 0) outcomes &= ~(uint32_t)GREATER_BELOW;
-  if ((a_high < 0 && b_low >= 0) || (b_high < 0 && a_low >= 0)) outcomes &= ~(uint32_t)(LESS_BELOW | GREATER_ABOVE);
+  if ((a_high < 0 && b_low >= 0) || (b_high < 0 && a_low >= 0))
+    outcomes &= ~(uint32_t)(LESS_BELOW | GREATER_ABOVE);
   return outcomes;
 }
 
 static bool are_distinct_objects(Node *a, Node *b) {
   if (node_is_zero(b)) return type_of(a).non_null;
-  if (node_is_allocation(a) && (node_is_allocation(b) || node_is_constant(b) || b->op == NODE_PARAMETER)) return true;
+  if (node_is_allocation(a) && (node_is_allocation(b) || node_is_constant(b) || b->op == NODE_PARAMETER))
+    return true;
   if (node_is_allocation(b) && a->op == NODE_PARAMETER) return true;
   ObjectType first = type_of(a), second = type_of(b);
   return first.exact && second.exact && first.cls != second.cls && (first.non_null || second.non_null);
@@ -230,7 +233,7 @@ static uint32_t possible_outcomes(Node *left, Node *right) {
   } else if (left->type == TYPE_REF && are_distinct_objects(left, right)) {
     outcomes &= ~(uint32_t)SAME;
   }
-  each_holding_fact(fact, left) {
+  each_holding_fact (fact, left) {
     if (fact->right == right && !relation_tests_type(fact->relation)) outcomes &= outcomes_of(fact->relation);
   }
   return outcomes;
@@ -250,7 +253,9 @@ static Truth decide_numbers(Test test) {
   return !(possible & ~wanted) ? TRUTH_ALWAYS : !(possible & wanted) ? TRUTH_NEVER : TRUTH_UNKNOWN;
 }
 
-static bool names_class(const Node *node) { return node->op == NODE_MIRROR || (node_is_constant(node) && node->cls == known.Class); }
+static bool names_class(const Node *node) {
+  return node->op == NODE_MIRROR || (node_is_constant(node) && node->cls == known.Class);
+}
 
 // Looks through the nodes that only turn another test into a number, or a class into an object.
 static bool unwrap_test(Graph *g, Test *test) {
@@ -264,7 +269,8 @@ static bool unwrap_test(Graph *g, Test *test) {
     *test = unwrap_compare(test->relation, left);
     return true;
   }
-  if (left->op != NODE_SELECT || !node_is_constant(left->inputs[2]) || !node_is_constant(left->inputs[3])) return false;
+  if (left->op != NODE_SELECT || !node_is_constant(left->inputs[2]) || !node_is_constant(left->inputs[3]))
+    return false;
   Truth first = decide_numbers((Test){test->relation, left->inputs[2], test->right});
   if (first == decide_numbers((Test){test->relation, left->inputs[3], test->right})) return false;
   *test = first == TRUTH_ALWAYS ? test_of(left) : test_negate(test_of(left));

@@ -19,8 +19,12 @@ typedef struct Fact {
 
 static inline Block *fact_block(const Fact *fact) { return fact->guard ? fact->guard->block : fact->block; }
 
-static inline Test test_negate(Test test) { return (Test){relation_negate(test.relation), test.left, test.right}; }
-static inline Test test_of(const Node *node) { return (Test){node->relation, node->inputs[0], node->inputs[1]}; }
+static inline Test test_negate(Test test) {
+  return (Test){relation_negate(test.relation), test.left, test.right};
+}
+static inline Test test_of(const Node *node) {
+  return (Test){node->relation, node->inputs[0], node->inputs[1]};
+}
 // Not for floats, doubles or type tests.
 Test test_swap(Test test);
 
@@ -53,6 +57,6 @@ Range range_of_type(BasicType type);
 static inline Range range_join(Range a, Range b) { return (Range){MIN(a.low, b.low), MAX(a.high, b.high)}; }
 
 static inline bool node_is_class_word(const Node *node) {
-  return node->op == NODE_LOAD && node->inputs[0]->type == TYPE_REF && node->offset == 0 && !node->inputs[1] &&
-         (node->flags & IMMUTABLE);
+  return node->op == NODE_LOAD && node->inputs[0]->type == TYPE_REF && node->offset == 0 &&
+         !node->inputs[1] && (node->flags & IMMUTABLE);
 }

@@ -88,7 +88,7 @@ uint32_t block_predecessor_index(const Block *block, const Block *predecessor) {
 // Returns the last node that stays.
 static Node *compact_list(const Block *block, Node **link) {
   Node *last = NULL;
-  each_node(node, *link) {
+  each_node (node, *link) {
     if (node->block != block) continue;
     *link = last = node;
     link = &node->next;
@@ -104,8 +104,10 @@ void block_compact(Block *block) {
 
 Block *block_common_dominator(Block *a, Block *b) {
   while (a != b) {
-    if (a->depth > b->depth) a = a->dominator;
-    else b = b->dominator;
+    if (a->depth > b->depth)
+      a = a->dominator;
+    else
+      b = b->dominator;
   }
   return a;
 }

@@ -1,6 +1,6 @@
-// The compiler's intermediate form: a control-flow graph in static single assignment, whose nodes have a fixed
-// order in their blocks. There are no use lists. A replaced node forwards to its replacement until the next
-// graph_clean, which keeps nodes small and building fast. Everything lies in one arena.
+// The compiler's intermediate form: a control-flow graph in static single assignment, whose nodes have a
+// fixed order in their blocks. There are no use lists. A replaced node forwards to its replacement until the
+// next graph_clean, which keeps nodes small and building fast. Everything lies in one arena.
 //
 // No safepoint happens during a compilation, so the graph holds raw object pointers.
 #pragma once
@@ -20,12 +20,12 @@
     uint32_t count, capacity; \
   }
 void *list_grow(Arena *arena, const void *items, uint32_t *capacity, size_t item_bytes);
-#define list_push(arena, list, ...)                                                                \
-  ({                                                                                               \
-    __typeof__(*(list)->items) pushed_ = __VA_ARGS__;                                              \
-    if (UNLIKELY((list)->count == (list)->capacity))                                               \
-      (list)->items = list_grow(arena, (list)->items, &(list)->capacity, VEC_ITEM_BYTES(list));    \
-    (void)((list)->items[(list)->count++] = pushed_);                                              \
+#define list_push(arena, list, ...)                                                             \
+  ({                                                                                            \
+    __typeof__(*(list)->items) pushed_ = __VA_ARGS__;                                           \
+    if (UNLIKELY((list)->count == (list)->capacity))                                            \
+      (list)->items = list_grow(arena, (list)->items, &(list)->capacity, VEC_ITEM_BYTES(list)); \
+    (void)((list)->items[(list)->count++] = pushed_);                                           \
   })
 
 enum {
@@ -165,7 +165,8 @@ typedef struct FrameState {
   struct FrameState *caller; // If inlined.
   Method *method;
   uint16_t bci, slot_count, lock_count;
-  // In the newest state only: how many NODE_VIRTUALs describe the eliminated objects that any frame refers to.
+  // In the newest state only: how many NODE_VIRTUALs describe the eliminated objects that any frame refers
+  // to.
   uint16_t virtual_count;
   uint32_t mark;
   Node *values[]; // The slots, the locked objects, then the virtuals. NULL for what is dead or unknown.
@@ -216,7 +217,7 @@ struct Node {
     const Field *field; // NULL for an array element and for the VM's own data.
     void *function;
     Node *allocation;
-    const Member *members; // Of an eliminated allocation: what the inputs of its NODE_VIRTUALs are.
+    const Member *members;     // Of an eliminated allocation: what the inputs of its NODE_VIRTUALs are.
     const SwitchRange *ranges; // `offset` of them.
   };
   Node *bound; // For an element access, the length that its index was checked against.
@@ -237,8 +238,8 @@ struct Block {
   Block *dominator;
   LIST(Block *) predecessors, successors; // Only a block with one successor has an edge to one with several.
   Node *phis, *first, *last, *end;
-  Loop *loop;              // The innermost, after graph_order.
-  float frequency;         // Runs for each entry to the compiled code.
+  Loop *loop;      // The innermost, after graph_order.
+  float frequency; // Runs for each entry to the compiled code.
   bool is_header;
   bool is_cold;
   bool dominates; // Whether it dominates the block at the insertion point.
@@ -264,8 +265,9 @@ typedef struct Graph {
   LIST(Object *) call_sites;
 } Graph;
 
-#define each_block(block, graph) \
-  for (Block **at_ = (graph)->blocks.items, *block; at_ < (graph)->blocks.items + (graph)->blocks.count && (block = *at_); at_++)
+#define each_block(block, graph)                    \
+  for (Block **at_ = (graph)->blocks.items, *block; \
+       at_ < (graph)->blocks.items + (graph)->blocks.count && (block = *at_); at_++)
 #define each_node(node, list) for (Node *node = (list); node; node = node->next)
 
 // Gives up the compilation by a jump to `abandoned`.

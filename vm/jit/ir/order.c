@@ -15,12 +15,13 @@ static Loop *outermost(Loop *loop) {
 static void find_loop(Graph *g, Block *header, Blocks *pending) {
   Loop *loop = header->loop = arena_new(g->arena, Loop);
   loop->header = header;
-  for (uint32_t i = 1; i < header->predecessors.count; i++) list_push(g->arena, pending, header->predecessors.items[i]);
+  for (uint32_t i = 1; i < header->predecessors.count; i++)
+    list_push(g->arena, pending, header->predecessors.items[i]);
   while (pending->count) {
     Block *block = vec_pop(pending);
     if (!block->loop) {
       block->loop = loop;
-      vec_each(predecessor, &block->predecessors) list_push(g->arena, pending, *predecessor);
+      vec_each (predecessor, &block->predecessors) list_push(g->arena, pending, *predecessor);
       continue;
     }
     Loop *inner = outermost(block->loop);
@@ -40,7 +41,7 @@ static void demote_header(Block *block) {
 
 static void find_loops(Graph *g) {
   Blocks pending = {0};
-  each_block(block, g) block->loop = NULL;
+  each_block (block, g) block->loop = NULL;
   for (uint32_t i = g->blocks.count; i--;) {
     Block *block = g->blocks.items[i];
     if (block->is_header && block->predecessors.count == 1) demote_header(block);
@@ -48,14 +49,17 @@ static void find_loops(Graph *g) {
   }
 }
 
-static uint32_t forward_predecessors(const Block *block) { return block->is_header ? 1 : block->predecessors.count; }
+static uint32_t forward_predecessors(const Block *block) {
+  return block->is_header ? 1 : block->predecessors.count;
+}
 
 // The loop among whose blocks this one waits to be placed.
 static Loop *placing_loop(const Block *block) { return block->is_header ? block->loop->outer : block->loop; }
 
 static bool is_cold(const Block *block) {
   bool all_cold = block->predecessors.count > 0;
-  for (uint32_t i = 0; all_cold && i < forward_predecessors(block); i++) all_cold = block->predecessors.items[i]->is_cold;
+  for (uint32_t i = 0; all_cold && i < forward_predecessors(block); i++)
+    all_cold = block->predecessors.items[i]->is_cold;
   if (all_cold || block->predecessors.count != 1) return all_cold;
   const Block *from = block->predecessors.items[0];
   if (from->end->op == NODE_CATCHING) return block == from->successors.items[1];
@@ -92,7 +96,7 @@ static Block *take_ready(Blocks *ready, const Loop *loop) {
 
 void graph_order(Graph *g) {
   find_loops(g);
-  each_block(block, g) block->mark = 0;
+  each_block (block, g) block->mark = 0;
   Blocks ready = {0};
   list_push(g->arena, &ready, g->blocks.items[0]);
   g->blocks.count = g->loops.count = 0;

@@ -13,8 +13,8 @@ static uint32_t hash_node(const Node *node) {
 }
 
 static bool nodes_equal(const Node *a, const Node *b) {
-  if (a->op != b->op || a->constant.bits != b->constant.bits || a->type != b->type || a->offset != b->offset ||
-      a->access != b->access || a->relation != b->relation)
+  if (a->op != b->op || a->constant.bits != b->constant.bits || a->type != b->type ||
+      a->offset != b->offset || a->access != b->access || a->relation != b->relation)
     return false;
   for (uint32_t i = 0; i < a->input_count; i++)
     if (a->inputs[i] != b->inputs[i]) return false;
@@ -24,7 +24,8 @@ static bool nodes_equal(const Node *a, const Node *b) {
 Node *value_intern(Graph *g, const Node *shape) {
   Node **chain = &g->values[hash_node(shape)];
   for (Node *node = *chain; node; node = node->same_hash)
-    if (nodes_equal(node, shape) && (node_is_constant(node) || (node->block && node->block->dominates))) return node;
+    if (nodes_equal(node, shape) && (node_is_constant(node) || (node->block && node->block->dominates)))
+      return node;
 
   Node *node = node_new(g, shape->op, shape->type, shape->input_count, shape->inputs);
   node->access = shape->access;
@@ -77,7 +78,8 @@ static int64_t evaluate_integers(NodeOp op, BasicType type, int64_t a, int64_t b
 }
 
 static Range range_between(int64_t low, int64_t high) {
-  return low >= INT32_MIN && high <= INT32_MAX ? (Range){(int32_t)low, (int32_t)high} : range_of_type(TYPE_INT);
+  return low >= INT32_MIN && high <= INT32_MAX ? (Range){(int32_t)low, (int32_t)high}
+                                               : range_of_type(TYPE_INT);
 }
 
 // A node's own range never rests on facts, since the node may move to where they do not hold.
@@ -160,7 +162,8 @@ static Node *simplify_with_constant(Graph *g, NodeOp op, Node *left, Node *right
   case NODE_DIV:
   case NODE_REM: return simplify_division(g, op, left, n);
   case NODE_AND:
-    if (left->type == TYPE_INT && left->range.low >= 0 && left->range.high <= n && !(n & (n + 1))) return left;
+    if (left->type == TYPE_INT && left->range.low >= 0 && left->range.high <= n && !(n & (n + 1)))
+      return left;
     return n == 0 ? right : n == -1 ? left : NULL;
   default: return n == 0 ? left : NULL;
   }
@@ -179,7 +182,8 @@ static Node *simplify_integers(Graph *g, NodeOp op, Node *left, Node *right) {
   if (node_is_constant(right)) {
     bool divides_by_zero = (op == NODE_DIV || op == NODE_REM) && node_is_zero(right);
     if (!node_is_constant(left) || divides_by_zero) return simplify_with_constant(g, op, left, right);
-    return constant_integer(g, left->type, evaluate_integers(op, left->type, node_integer(left), node_integer(right)));
+    return constant_integer(g, left->type,
+                            evaluate_integers(op, left->type, node_integer(left), node_integer(right)));
   }
   if (left == right && (op == NODE_SUB || op == NODE_XOR)) return constant_integer(g, left->type, 0);
   if (left == right && (op == NODE_AND || op == NODE_OR)) return left;
@@ -201,7 +205,11 @@ static Node *simplify_floating(Graph *g, NodeOp op, Node *left, const Node *righ
   double b = as_double(right);
   if (node_is_constant(left)) {
     double a = as_double(left);
-    return constant_floating(g, left->type, op == NODE_ADD ? a + b : op == NODE_SUB ? a - b : op == NODE_MUL ? a * b : a / b);
+    return constant_floating(g, left->type,
+                             op == NODE_ADD   ? a + b
+                             : op == NODE_SUB ? a - b
+                             : op == NODE_MUL ? a * b
+                                              : a / b);
   }
   int exponent;
   if (op == NODE_DIV && frexp(b, &exponent) == 0.5 && abs(exponent) < 100)
@@ -212,9 +220,11 @@ static Node *simplify_floating(Graph *g, NodeOp op, Node *left, const Node *righ
 Node *value_binary(Graph *g, NodeOp op, Node *left, Node *right) {
   if ((node_traits[op] & COMMUTES) && node_is_constant(left) && !node_is_constant(right))
     return value_binary(g, op, right, left);
-  Node *node = type_is_floating(left->type) ? simplify_floating(g, op, left, right) : simplify_integers(g, op, left, right);
+  Node *node = type_is_floating(left->type) ? simplify_floating(g, op, left, right)
+                                            : simplify_integers(g, op, left, right);
   if (node) return node;
-  node = value_intern(g, &(Node){.op = op, .type = left->type, .input_count = 2, .inputs = (Node *[]){left, right}});
+  node = value_intern(
+      g, &(Node){.op = op, .type = left->type, .input_count = 2, .inputs = (Node *[]){left, right}});
   if (node->type == TYPE_INT) node->range = range_of_result(op, left->range, right->range);
   return node;
 }
@@ -225,7 +235,8 @@ Node *value_unary(Graph *g, NodeOp op, BasicType type, Node *input) {
     return constant_integer(g, type, -node_integer(input));
   if ((op == NODE_NEG || op == NODE_BIT_CAST) && input->op == op) return input->inputs[0];
   Node *node = value_intern(g, &(Node){.op = op, .type = type, .input_count = 1, .inputs = &input});
-  if (op >= NODE_LEADING_ZEROS && op <= NODE_BIT_COUNT) node->range = (Range){0, (int32_t)bit_width(input->type)};
+  if (op >= NODE_LEADING_ZEROS && op <= NODE_BIT_COUNT)
+    node->range = (Range){0, (int32_t)bit_width(input->type)};
   return node;
 }
 
@@ -246,14 +257,20 @@ Node *value_narrow(Graph *g, BasicType type, Node *input) {
   Range range = range_of_type(type);
   if (input->range.low >= range.low && input->range.high <= range.high) return input;
   if (range.low == 0) return with_constant(g, NODE_AND, input, range.high);
-  if (node_is_constant(input)) return constant_int(g, type == TYPE_BYTE ? (int8_t)input->constant.i : (int16_t)input->constant.i);
-  Node *node = value_intern(g, &(Node){.op = NODE_NARROW, .type = TYPE_INT, .access = type, .input_count = 1, .inputs = &input});
+  if (node_is_constant(input))
+    return constant_int(g, type == TYPE_BYTE ? (int8_t)input->constant.i : (int16_t)input->constant.i);
+  Node *node = value_intern(
+      g, &(Node){.op = NODE_NARROW, .type = TYPE_INT, .access = type, .input_count = 1, .inputs = &input});
   node->range = range;
   return node;
 }
 
 Node *value_compare(Graph *g, Node *left, Node *right, int32_t if_unordered) {
-  Node *node = value_intern(g, &(Node){.op = NODE_COMPARE, .type = TYPE_INT, .offset = if_unordered, .input_count = 2, .inputs = (Node *[]){left, right}});
+  Node *node = value_intern(g, &(Node){.op = NODE_COMPARE,
+                                       .type = TYPE_INT,
+                                       .offset = if_unordered,
+                                       .input_count = 2,
+                                       .inputs = (Node *[]){left, right}});
   node->range = (Range){-1, 1};
   return node;
 }
@@ -262,7 +279,11 @@ Node *value_select(Graph *g, Test test, Node *if_true, Node *if_false) {
   Truth truth = if_true == if_false ? TRUTH_ALWAYS : test_decide(g, &test);
   if (truth != TRUTH_UNKNOWN) return truth == TRUTH_ALWAYS ? if_true : if_false;
   Node *inputs[] = {test.left, test.right, if_true, if_false};
-  Node *node = value_intern(g, &(Node){.op = NODE_SELECT, .type = if_true->type, .relation = test.relation, .input_count = 4, .inputs = inputs});
+  Node *node = value_intern(g, &(Node){.op = NODE_SELECT,
+                                       .type = if_true->type,
+                                       .relation = test.relation,
+                                       .input_count = 4,
+                                       .inputs = inputs});
   if (node->type == TYPE_INT) node->range = range_join(if_true->range, if_false->range);
   return node;
 }
@@ -270,14 +291,19 @@ Node *value_select(Graph *g, Test test, Node *if_true, Node *if_false) {
 // ---- Objects
 
 Node *value_immutable(Graph *g, Node *base, size_t offset, BasicType access) {
-  return value_intern(g, &(Node){.op = NODE_LOAD, .type = type_widened(access), .access = access,
+  return value_intern(g, &(Node){.op = NODE_LOAD,
+                                 .type = type_widened(access),
+                                 .access = access,
                                  .flags = base->type == TYPE_REF ? IMMUTABLE : IMMUTABLE | RAW,
-                                 .offset = (int32_t)offset, .input_count = 2, .inputs = (Node *[]){base, NULL}});
+                                 .offset = (int32_t)offset,
+                                 .input_count = 2,
+                                 .inputs = (Node *[]){base, NULL}});
 }
 
 Node *value_class_word(Graph *g, Node *object) {
   ObjectType type = type_of(object);
-  return type.exact ? constant_address(g, type.cls) : value_immutable(g, object, offsetof(Object, class_word), TYPE_INT);
+  return type.exact ? constant_address(g, type.cls)
+                    : value_immutable(g, object, offsetof(Object, class_word), TYPE_INT);
 }
 
 Node *value_mirror(Graph *g, Node *class_word) {
@@ -289,7 +315,8 @@ Node *value_mirror(Graph *g, Node *class_word) {
 
 Node *value_class_of_mirror(Graph *g, Node *mirror) {
   if (mirror->op == NODE_MIRROR) return mirror->inputs[0];
-  if (node_is_constant(mirror) && mirror->cls == known.Class) return constant_address(g, class_of_mirror(mirror->constant.ref));
+  if (node_is_constant(mirror) && mirror->cls == known.Class)
+    return constant_address(g, class_of_mirror(mirror->constant.ref));
   return value_immutable(g, mirror, OFFSET(Class, vmclass), TYPE_INT);
 }
 

@@ -1,5 +1,5 @@
-// Making values at the insertion point. Each function folds constants, applies identities, and reuses an equal
-// node that dominates, so the graph is small from the start and needs no pass for these.
+// Making values at the insertion point. Each function folds constants, applies identities, and reuses an
+// equal node that dominates, so the graph is small from the start and needs no pass for these.
 #pragma once
 
 #include "vm/jit/ir/facts.h"
@@ -8,7 +8,9 @@
 Node *constant_number(Graph *g, BasicType type, Value value);
 Node *constant_object(Graph *g, Object *object);
 static inline Node *constant_int(Graph *g, int32_t i) { return constant_number(g, TYPE_INT, int_value(i)); }
-static inline Node *constant_long(Graph *g, int64_t j) { return constant_number(g, TYPE_LONG, long_value(j)); }
+static inline Node *constant_long(Graph *g, int64_t j) {
+  return constant_number(g, TYPE_LONG, long_value(j));
+}
 // Of a Class or Method.
 static inline Node *constant_address(Graph *g, const void *metadata) {
   return constant_int(g, (int32_t)(uintptr_t)metadata);
@@ -42,4 +44,6 @@ Node *value_class_word(Graph *g, Node *object);
 Node *value_mirror(Graph *g, Node *class_word);
 Node *value_class_of_mirror(Graph *g, Node *mirror);
 Node *value_array_length(Graph *g, Node *array);
-static inline Node *value_thread(Graph *g) { return value_intern(g, &(Node){.op = NODE_THREAD, .type = TYPE_LONG}); }
+static inline Node *value_thread(Graph *g) {
+  return value_intern(g, &(Node){.op = NODE_THREAD, .type = TYPE_LONG});
+}

@@ -3,6 +3,6 @@
 
 #include "vm/jit/ir/graph.h"
 
-// Fits the graph to the machine: null checks become faults, loads become operands, and needless card marks go.
-// It comes last, since graph_clean does not know what it adds.
+// Fits the graph to the machine: null checks become faults, loads become operands, and needless card marks
+// go. It comes last, since graph_clean does not know what it adds.
 void graph_lower(Graph *g);

@@ -5,13 +5,17 @@
 static Operand use_address(Emitter *e, const Node *node) {
   Node *base = node->inputs[0], *index = node->inputs[1];
   Operand address = at_indexed(NO_REG, index ? use(e, index) : NO_REG, index ? node->shift : 0, node->offset);
-  if (base->type == TYPE_INT && node_is_constant(base)) address.offset += base->constant.i;
-  else address.base = base->op == NODE_THREAD ? THREAD_REG : use(e, base);
+  if (base->type == TYPE_INT && node_is_constant(base))
+    address.offset += base->constant.i;
+  else
+    address.base = base->op == NODE_THREAD ? THREAD_REG : use(e, base);
   return address;
 }
 
 // The instruction that may fault is the next one, or comes after `trap` has been given its position.
-static SlowPath *null_trap(Emitter *e, const Node *node) { return node->flags & CHECKS_NULL ? trap_add(e, node) : NULL; }
+static SlowPath *null_trap(Emitter *e, const Node *node) {
+  return node->flags & CHECKS_NULL ? trap_add(e, node) : NULL;
+}
 
 static void faults_here(const Emitter *e, SlowPath *trap) {
   if (trap) trap->fault_position = asm_position(e->a) + 1;
@@ -60,7 +64,8 @@ static void mark_card(Emitter *e, const Node *node, Operand address) {
 }
 
 static void emit_store(Emitter *e, Node *node) {
-  static const uint32_t sizes[] = {BYTES, PREFIX_66, 0, WIDE}, opcodes[] = {X_STORE8, X_STORE16, X_STORE, X_STORE | WIDE};
+  static const uint32_t sizes[] = {BYTES, PREFIX_66, 0, WIDE},
+                        opcodes[] = {X_STORE8, X_STORE16, X_STORE, X_STORE | WIDE};
   Node *value = node->inputs[2];
   uint32_t shift = type_shift(node->access);
   bool immediate = is_immediate(value) || node_is_zero(value);
@@ -68,14 +73,19 @@ static void emit_store(Emitter *e, Node *node) {
   Operand address = use_address(e, node);
   if (!immediate && node->access == TYPE_REF) encode(e, SCRATCH, value);
   faults_here(e, null_trap(e, node));
-  if (immediate) asm_store_imm(e->a, sizes[shift], address, node_integer(value));
-  else asm_op(e->a, reg_is_xmm(source) ? X_FSTORE | precision_of(node->access) : opcodes[shift], source, address);
+  if (immediate)
+    asm_store_imm(e->a, sizes[shift], address, node_integer(value));
+  else
+    asm_op(e->a, reg_is_xmm(source) ? X_FSTORE | precision_of(node->access) : opcodes[shift], source,
+           address);
   if (!immediate) mark_card(e, node, address);
 }
 
 static void load_for_memory(Emitter *e, Reg to, Node *value) {
-  if (value->type == TYPE_REF) encode(e, to, value);
-  else load_value(e, to, value);
+  if (value->type == TYPE_REF)
+    encode(e, to, value);
+  else
+    load_value(e, to, value);
 }
 
 static void emit_atomic(Emitter *e, Node *node) {

@@ -27,7 +27,8 @@ static bool emit_lea(Emitter *e, Node *node, Operands in) {
   if (dies_here(e, in.left) || !is_in_register(e, in.left)) return false;
   if (!is_immediate(in.right) && !is_in_register(e, in.right)) return false;
   Reg left = use(e, in.left);
-  Operand sum = is_immediate(in.right) ? at(left, node_integer(in.right)) : at_indexed(left, use(e, in.right), 0, 0);
+  Operand sum =
+      is_immediate(in.right) ? at(left, node_integer(in.right)) : at_indexed(left, use(e, in.right), 0, 0);
   asm_op(e->a, X_LEA | size_of(node->type), define(e, node), sum);
   return true;
 }
@@ -38,15 +39,20 @@ static void emit_alu(Emitter *e, Node *node, Alu alu) {
   if (alu == ALU_ADD && emit_lea(e, node, in)) return;
   if (alu == ALU_AND && node_is_constant(in.right)) {
     int64_t mask = node_integer(in.right);
-    uint32_t load = mask == UINT8_MAX ? X_LOAD_U8 : mask == UINT16_MAX ? X_LOAD_U16 : mask == UINT32_MAX ? X_LOAD : 0;
+    uint32_t load = mask == UINT8_MAX    ? X_LOAD_U8
+                    : mask == UINT16_MAX ? X_LOAD_U16
+                    : mask == UINT32_MAX ? X_LOAD
+                                         : 0;
     if (load) {
       Operand source = use_any(e, in.left);
       asm_op(e->a, load, define(e, node), source);
       return;
     }
   }
-  if (is_immediate(in.right)) asm_alu_imm(e->a, alu, size, in_reg(define_from(e, node, in.left)), node_integer(in.right));
-  else emit_two_address(e, node, alu << 3 | 3 | size);
+  if (is_immediate(in.right))
+    asm_alu_imm(e->a, alu, size, in_reg(define_from(e, node, in.left)), node_integer(in.right));
+  else
+    emit_two_address(e, node, alu << 3 | 3 | size);
 }
 
 static void emit_multiply(Emitter *e, Node *node) {
@@ -58,7 +64,9 @@ static void emit_multiply(Emitter *e, Node *node) {
   int64_t factor = node_integer(node->inputs[1]);
   Reg left = use(e, node->inputs[0]), result = define(e, node);
   if (factor == 1 || factor == 3 || factor == 5 || factor == 9) {
-    asm_op(e->a, X_LEA | size, result, factor == 1 ? at(left, 0) : at_indexed(left, left, (uint32_t)__builtin_ctzll((uint64_t)factor - 1), 0));
+    asm_op(e->a, X_LEA | size, result,
+           factor == 1 ? at(left, 0)
+                       : at_indexed(left, left, (uint32_t)__builtin_ctzll((uint64_t)factor - 1), 0));
     return;
   }
   asm_op(e->a, X_IMUL_IMM | size, result, in_reg(left));
@@ -85,11 +93,14 @@ static void emit_divide(Emitter *e, Node *node) {
   uint32_t size = size_of(node->type);
   Reg divisor = prepare_accumulator(e, node);
   Label usual = {.near = true}, done = {.near = true};
-  if (node->type == TYPE_LONG || (node->inputs[1]->range.low < 0 && node->inputs[0]->range.low == INT32_MIN)) {
+  if (node->type == TYPE_LONG ||
+      (node->inputs[1]->range.low < 0 && node->inputs[0]->range.low == INT32_MIN)) {
     asm_alu_imm(a, ALU_CMP, size, in_reg(divisor), -1);
     asm_jump(a, CC_NE, &usual);
-    if (node->op == NODE_DIV) asm_op(a, X_UNARY | size, UNARY_NEG, in_reg(RAX));
-    else asm_alu(a, ALU_XOR, 0, RDX, in_reg(RDX));
+    if (node->op == NODE_DIV)
+      asm_op(a, X_UNARY | size, UNARY_NEG, in_reg(RAX));
+    else
+      asm_alu(a, ALU_XOR, 0, RDX, in_reg(RDX));
     asm_jump(a, CC_ALWAYS, &done);
   }
   asm_bind(a, &usual);
@@ -170,8 +181,10 @@ static void emit_convert(Emitter *e, Node *node) {
 
 static void emit_bit_cast(Emitter *e, Node *node) {
   Reg source = use(e, node->inputs[0]), result = define(e, node);
-  if (reg_is_xmm(result)) asm_op(e->a, X_TO_XMM | size_of(node->type), result, in_reg(source));
-  else asm_op(e->a, X_FROM_XMM | size_of(node->type), source, in_reg(result));
+  if (reg_is_xmm(result))
+    asm_op(e->a, X_TO_XMM | size_of(node->type), result, in_reg(source));
+  else
+    asm_op(e->a, X_FROM_XMM | size_of(node->type), source, in_reg(result));
 }
 
 static void emit_floating(Emitter *e, Node *node) {
@@ -189,7 +202,8 @@ static void emit_floating(Emitter *e, Node *node) {
     break;
   case NODE_FMA: {
     Reg first = use(e, node->inputs[0]), second = use(e, node->inputs[1]);
-    asm_vex(e->a, X_FMADD231 | size_of(node->type), define_from(e, node, node->inputs[2]), first, in_reg(second));
+    asm_vex(e->a, X_FMADD231 | size_of(node->type), define_from(e, node, node->inputs[2]), first,
+            in_reg(second));
     break;
   }
   default: emit_sign_change(e, node);
@@ -212,7 +226,9 @@ static void emit_integer(Emitter *e, Node *node) {
   case NODE_SHR: emit_shift(e, node, SHIFT_SAR, X_SARX); break;
   case NODE_USHR: emit_shift(e, node, SHIFT_SHR, X_SHRX); break;
   case NODE_ROTATE_LEFT: emit_shift(e, node, SHIFT_ROL, 0); break;
-  case NODE_NEG: asm_op(e->a, X_UNARY | size, UNARY_NEG, in_reg(define_from(e, node, node->inputs[0]))); break;
+  case NODE_NEG:
+    asm_op(e->a, X_UNARY | size, UNARY_NEG, in_reg(define_from(e, node, node->inputs[0])));
+    break;
   case NODE_SWAP_BYTES: asm_short(e->a, X_BSWAP | size, define_from(e, node, node->inputs[0])); break;
   case NODE_LEADING_ZEROS: emit_unary(e, node, X_LZCNT | size); break;
   case NODE_TRAILING_ZEROS: emit_unary(e, node, X_TZCNT | size); break;
@@ -222,8 +238,12 @@ static void emit_integer(Emitter *e, Node *node) {
 }
 
 void emit_arithmetic(Emitter *e, Node *node) {
-  if (node->op == NODE_CONVERT) emit_convert(e, node);
-  else if (node->op == NODE_BIT_CAST) emit_bit_cast(e, node);
-  else if (type_is_floating(node->type)) emit_floating(e, node);
-  else emit_integer(e, node);
+  if (node->op == NODE_CONVERT)
+    emit_convert(e, node);
+  else if (node->op == NODE_BIT_CAST)
+    emit_bit_cast(e, node);
+  else if (type_is_floating(node->type))
+    emit_floating(e, node);
+  else
+    emit_integer(e, node);
 }

@@ -48,12 +48,15 @@ static void emit_operand(Assembler *a, uint32_t reg, Operand operand) {
   uint32_t mode = absolute || (!operand.offset && base != RBP) ? 0 : fits_int8(operand.offset) ? 0x40 : 0x80;
   if (absolute || operand.index != NO_REG || base == RSP) {
     asm_byte(a, mode | modrm | RSP);
-    asm_byte(a, operand.shift << 6 | (operand.index == NO_REG ? RSP : operand.index & 7) << 3 | (absolute ? RBP : base));
+    asm_byte(a, operand.shift << 6 | (operand.index == NO_REG ? RSP : operand.index & 7) << 3 |
+                    (absolute ? RBP : base));
   } else {
     asm_byte(a, mode | modrm | base);
   }
-  if (mode == 0x40) asm_byte(a, (uint32_t)operand.offset);
-  else if (mode || absolute) asm_int32(a, operand.offset);
+  if (mode == 0x40)
+    asm_byte(a, (uint32_t)operand.offset);
+  else if (mode || absolute)
+    asm_int32(a, operand.offset);
 }
 
 void asm_op(Assembler *a, uint32_t opcode, uint32_t reg, Operand operand) {
@@ -72,7 +75,9 @@ void asm_vex(Assembler *a, uint32_t opcode, Reg reg, Reg second, Operand operand
   emit_operand(a, reg, operand);
 }
 
-void asm_alu(Assembler *a, Alu alu, uint32_t size, Reg reg, Operand operand) { asm_op(a, alu << 3 | 3 | size, reg, operand); }
+void asm_alu(Assembler *a, Alu alu, uint32_t size, Reg reg, Operand operand) {
+  asm_op(a, alu << 3 | 3 | size, reg, operand);
+}
 
 static void emit_immediate(Assembler *a, uint32_t size, int64_t value) {
   asm_int32(a, value);
@@ -95,11 +100,16 @@ void asm_shift_imm(Assembler *a, Extension shift, uint32_t size, Reg reg, uint32
 }
 
 void asm_move(Assembler *a, Reg to, Operand from) {
-  if (from.in_memory) asm_op(a, reg_is_xmm(to) ? X_FLOAD | PREFIX_F2 : X_LOAD | WIDE, to, from);
-  else if (from.base == to) return;
-  else if (reg_is_xmm(to)) asm_op(a, reg_is_xmm(from.base) ? X_MOVAPS : X_TO_XMM | WIDE, to, from);
-  else if (reg_is_xmm(from.base)) asm_op(a, X_FROM_XMM | WIDE, from.base, in_reg(to));
-  else asm_op(a, X_LOAD | WIDE, to, from);
+  if (from.in_memory)
+    asm_op(a, reg_is_xmm(to) ? X_FLOAD | PREFIX_F2 : X_LOAD | WIDE, to, from);
+  else if (from.base == to)
+    return;
+  else if (reg_is_xmm(to))
+    asm_op(a, reg_is_xmm(from.base) ? X_MOVAPS : X_TO_XMM | WIDE, to, from);
+  else if (reg_is_xmm(from.base))
+    asm_op(a, X_FROM_XMM | WIDE, from.base, in_reg(to));
+  else
+    asm_op(a, X_LOAD | WIDE, to, from);
 }
 
 void asm_move_imm(Assembler *a, Reg to, uint64_t value) {
@@ -108,11 +118,15 @@ void asm_move_imm(Assembler *a, Reg to, uint64_t value) {
     return;
   }
   asm_short(a, 0xb8 | (value > UINT32_MAX ? WIDE : 0), to);
-  if (value > UINT32_MAX) asm_int64(a, value);
-  else asm_int32(a, (int64_t)value);
+  if (value > UINT32_MAX)
+    asm_int64(a, value);
+  else
+    asm_int32(a, (int64_t)value);
 }
 
-void asm_spill(Assembler *a, Operand to, Reg from) { asm_op(a, reg_is_xmm(from) ? X_FSTORE | PREFIX_F2 : X_STORE | WIDE, from, to); }
+void asm_spill(Assembler *a, Operand to, Reg from) {
+  asm_op(a, reg_is_xmm(from) ? X_FSTORE | PREFIX_F2 : X_STORE | WIDE, from, to);
+}
 
 // ---- Jumps. Until its label is bound, each distance field leads to the previous one for that label.
 
@@ -175,8 +189,14 @@ void asm_call_c(Assembler *a, const void *function) {
 }
 
 void asm_align(Assembler *a, uint32_t alignment) {
-  static const char *const nops[] = {"\x90", "\x66\x90", "\x0f\x1f\0", "\x0f\x1f\x40\0", "\x0f\x1f\x44\0\0",
-                                     "\x66\x0f\x1f\x44\0\0", "\x0f\x1f\x80\0\0\0\0", "\x0f\x1f\x84\0\0\0\0\0"};
+  static const char *const nops[] = {"\x90",
+                                     "\x66\x90",
+                                     "\x0f\x1f\0",
+                                     "\x0f\x1f\x40\0",
+                                     "\x0f\x1f\x44\0\0",
+                                     "\x66\x0f\x1f\x44\0\0",
+                                     "\x0f\x1f\x80\0\0\0\0",
+                                     "\x0f\x1f\x84\0\0\0\0\0"};
   for (uint32_t gap; (gap = -asm_position(a) % alignment);) {
     size_t length = MIN(gap, COUNT_OF(nops));
     a->next = mempcpy(a->next, nops[length - 1], length);
@@ -185,11 +205,13 @@ void asm_align(Assembler *a, uint32_t alignment) {
 
 void asm_finish(const Assembler *a, uint8_t *code) {
   for (const Relocation *r = a->relocations; r < a->relocations + a->relocation_count; r++)
-    memcpy(a->start + r->position, &(int32_t){(int32_t)((const uint8_t *)r->target - (code + r->position + 4))}, sizeof(int32_t));
+    memcpy(a->start + r->position,
+           &(int32_t){(int32_t)((const uint8_t *)r->target - (code + r->position + 4))}, sizeof(int32_t));
   memmove(code, a->start, asm_position(a));
 }
 
 Processor processor_features(void) {
   bool bmi = __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-  return (Processor){bmi, bmi && __builtin_cpu_supports("popcnt"), __builtin_cpu_supports("sse4.1"), __builtin_cpu_supports("fma")};
+  return (Processor){bmi, bmi && __builtin_cpu_supports("popcnt"), __builtin_cpu_supports("sse4.1"),
+                     __builtin_cpu_supports("fma")};
 }

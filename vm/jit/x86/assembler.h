@@ -4,7 +4,22 @@
 #include "common/base.h"
 
 typedef enum __attribute__((packed)) Reg {
-  RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15,
+  RAX,
+  RCX,
+  RDX,
+  RBX,
+  RSP,
+  RBP,
+  RSI,
+  RDI,
+  R8,
+  R9,
+  R10,
+  R11,
+  R12,
+  R13,
+  R14,
+  R15,
   XMM0,
   XMM15 = XMM0 + 15,
   REG_COUNT,
@@ -36,15 +51,33 @@ static inline Operand at(Reg base, int64_t offset) { return at_indexed(base, NO_
 static inline Operand at_label(Label *label) { return (Operand){true, NO_REG, NO_REG, 0, 0, label}; }
 
 typedef enum ConditionCode {
-  CC_OVERFLOW, CC_NO_OVERFLOW, CC_BELOW, CC_ABOVE_EQ, CC_EQ, CC_NE, CC_BELOW_EQ, CC_ABOVE,
-  CC_SIGN, CC_NO_SIGN, CC_PARITY, CC_NO_PARITY, CC_LT, CC_GE, CC_LE, CC_GT,
+  CC_OVERFLOW,
+  CC_NO_OVERFLOW,
+  CC_BELOW,
+  CC_ABOVE_EQ,
+  CC_EQ,
+  CC_NE,
+  CC_BELOW_EQ,
+  CC_ABOVE,
+  CC_SIGN,
+  CC_NO_SIGN,
+  CC_PARITY,
+  CC_NO_PARITY,
+  CC_LT,
+  CC_GE,
+  CC_LE,
+  CC_GT,
   CC_ALWAYS,
 } ConditionCode;
 
 // An opcode is its last byte, the bytes that escape to its table, its prefix, and these modifiers.
 enum {
-  ESCAPE_0F = 1 << 8, ESCAPE_0F38 = 2 << 8, ESCAPE_0F3A = 3 << 8,
-  PREFIX_66 = 1 << 10, PREFIX_F3 = 2 << 10, PREFIX_F2 = 3 << 10,
+  ESCAPE_0F = 1 << 8,
+  ESCAPE_0F38 = 2 << 8,
+  ESCAPE_0F3A = 3 << 8,
+  PREFIX_66 = 1 << 10,
+  PREFIX_F3 = 2 << 10,
+  PREFIX_F2 = 3 << 10,
   WIDE = 1 << 12,  // 64 bits.
   BYTES = 1 << 13, // Has a byte register.
   LOCKED = 1 << 14,

@@ -10,9 +10,11 @@ enum { ALL_REGISTERS = ALLOCATABLE_INTEGERS | ALLOCATABLE_FLOATS };
 static Operand argument_place(const Node *call, uint32_t index, uint32_t *integers, uint32_t *floats) {
   if (passes_all_in_frame(call)) return frame_word(FIRST_ARGUMENT_WORD + index);
   if (call->op == NODE_CALL_LEAF)
-    return in_reg(type_is_floating(call->inputs[index]->type) ? XMM0 + (*floats)++ : c_argument_registers[(*integers)++]);
+    return in_reg(type_is_floating(call->inputs[index]->type) ? XMM0 + (*floats)++
+                                                              : c_argument_registers[(*integers)++]);
   if (index-- == 0) return in_reg(RAX);
-  return index < REGISTER_ARGUMENTS ? in_reg(argument_registers[index]) : frame_word(FIRST_ARGUMENT_WORD + index - REGISTER_ARGUMENTS);
+  return index < REGISTER_ARGUMENTS ? in_reg(argument_registers[index])
+                                    : frame_word(FIRST_ARGUMENT_WORD + index - REGISTER_ARGUMENTS);
 }
 
 static void pass_arguments(Emitter *e, const Node *call, uint32_t destroyed) {
@@ -28,12 +30,15 @@ static void take_result(Emitter *e, Node *call) {
   if (!call->use_count) return;
   bool floating = type_is_floating(call->type), from_c = call->op == NODE_CALL_LEAF;
   if (floating && !from_c) asm_move(e->a, XMM0, in_reg(RAX));
-  if (call->type == TYPE_INT) asm_op(e->a, from_c && call->access == TYPE_BOOLEAN ? X_LOAD_U8 : X_LOAD, RAX, in_reg(RAX));
+  if (call->type == TYPE_INT)
+    asm_op(e->a, from_c && call->access == TYPE_BOOLEAN ? X_LOAD_U8 : X_LOAD, RAX, in_reg(RAX));
   define_in(e, call, floating ? XMM0 : RAX);
 }
 
 static SiteKind kind_of_call(const Node *call) {
-  return call->flags & REPEATABLE ? SITE_REPEATABLE_CALL : call->type == TYPE_REF ? SITE_CALL_FOR_REFERENCE : SITE_CALL;
+  return call->flags & REPEATABLE ? SITE_REPEATABLE_CALL
+         : call->type == TYPE_REF ? SITE_CALL_FOR_REFERENCE
+                                  : SITE_CALL;
 }
 
 // The result goes to a word that has no other use between safepoints.
@@ -99,8 +104,10 @@ void emit_select_method(Emitter *e, Node *node) {
 // ---- Allocation
 
 static void store_int(Emitter *e, Operand to, Node *value) {
-  if (node_is_constant(value)) asm_store_imm(e->a, 0, to, value->constant.i);
-  else asm_op(e->a, X_STORE, info_of(e, value)->reg, to);
+  if (node_is_constant(value))
+    asm_store_imm(e->a, 0, to, value->constant.i);
+  else
+    asm_op(e->a, X_STORE, info_of(e, value)->reg, to);
 }
 
 // Leaves in SCRATCH the end of a new object that would start at `object`.
@@ -108,12 +115,14 @@ static void compute_end(Emitter *e, const Node *node, Reg object) {
   const Node *length = node->op == NODE_NEW_ARRAY ? node->inputs[0] : NULL;
   if (!length || node_is_constant(length)) {
     // No buffer is as large as the cap.
-    size_t size_bytes = length ? array_bytes(node->shift, (uint32_t)length->constant.i) : node->cls->instance_bytes;
+    size_t size_bytes =
+        length ? array_bytes(node->shift, (uint32_t)length->constant.i) : node->cls->instance_bytes;
     asm_op(e->a, X_LEA | WIDE, SCRATCH, at(object, (int64_t)MIN(size_bytes, INT32_MAX)));
     return;
   }
   int64_t header_bytes = (int64_t)array_offset(node->shift, 0);
-  asm_op(e->a, X_LEA | WIDE, SCRATCH, at_indexed(object, info_of(e, length)->reg, node->shift, header_bytes + OBJECT_ALIGNMENT - 1));
+  asm_op(e->a, X_LEA | WIDE, SCRATCH,
+         at_indexed(object, info_of(e, length)->reg, node->shift, header_bytes + OBJECT_ALIGNMENT - 1));
   asm_alu_imm(e->a, ALU_AND, WIDE, in_reg(SCRATCH), -OBJECT_ALIGNMENT);
 }
 

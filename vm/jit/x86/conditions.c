@@ -5,12 +5,16 @@
 static const ConditionCode condition_codes[] = {CC_EQ, CC_NE,    CC_LT,       CC_GE,    CC_GT,
                                                 CC_LE, CC_BELOW, CC_ABOVE_EQ, CC_ABOVE, CC_BELOW_EQ};
 
-static uint32_t size_in_memory(BasicType access) { return (uint32_t[]){BYTES, PREFIX_66, 0, WIDE}[type_shift(access)]; }
+static uint32_t size_in_memory(BasicType access) {
+  return (uint32_t[]){BYTES, PREFIX_66, 0, WIDE}[type_shift(access)];
+}
 
 static void set_right(Emitter *e, Comparison *c, Node *right, bool in_register) {
   c->has_immediate = is_immediate(right);
-  if (c->has_immediate) c->immediate = (int32_t)node_integer(right);
-  else c->right = in_register ? in_reg(use(e, right)) : use_any(e, right);
+  if (c->has_immediate)
+    c->immediate = (int32_t)node_integer(right);
+  else
+    c->right = in_register ? in_reg(use(e, right)) : use_any(e, right);
 }
 
 // A folded load comes last, since it may be a null check.
@@ -22,7 +26,8 @@ Comparison comparison_prepare(Emitter *e, const Node *node) {
     right = left->inputs[1];
     left = left->inputs[0];
   }
-  bool left_in_memory = (left->flags & FOLDED) || (is_immediate(right) && !relation_tests_type(node->relation));
+  bool left_in_memory =
+      (left->flags & FOLDED) || (is_immediate(right) && !relation_tests_type(node->relation));
   if (left_in_memory && !node_is_constant(left)) {
     set_right(e, &c, right, true);
     c.left = use_any(e, left);
@@ -97,15 +102,18 @@ static void jump_on_type(Assembler *a, const Comparison *c, Relation relation, L
     asm_op(a, X_TEST | WIDE, object, c->left);
     asm_jump(a, CC_EQ, relation >= IF_CASTABLE ? pass : fail);
   }
-  if (c->has_immediate) test_class(a, object, (const Class *)(intptr_t)c->immediate, pass, fail);
-  else test_class_in(a, object, c->right.base, pass);
+  if (c->has_immediate)
+    test_class(a, object, (const Class *)(intptr_t)c->immediate, pass, fail);
+  else
+    test_class_in(a, object, c->right.base, pass);
   asm_jump(a, on_pass ? CC_EQ : CC_NE, target);
   asm_bind(a, &skip);
 }
 
 // Whether one condition code tells the outcome.
 static bool is_simple(const Node *node) {
-  return !relation_tests_type(node->relation) && !(type_is_floating(node->inputs[0]->type) && node->relation <= IF_NE);
+  return !relation_tests_type(node->relation) &&
+         !(type_is_floating(node->inputs[0]->type) && node->relation <= IF_NE);
 }
 
 void comparison_jump(Emitter *e, const Comparison *c, bool if_holds, Label *target) {
@@ -121,7 +129,9 @@ void comparison_jump(Emitter *e, const Comparison *c, bool if_holds, Label *targ
   asm_bind(e->a, &skip);
 }
 
-static bool is_constant_int(const Node *node, int32_t i) { return node_is_constant(node) && node->type == TYPE_INT && node->constant.i == i; }
+static bool is_constant_int(const Node *node, int32_t i) {
+  return node_is_constant(node) && node->type == TYPE_INT && node->constant.i == i;
+}
 
 void emit_select(Emitter *e, Node *node) {
   Assembler *a = e->a;
@@ -197,7 +207,8 @@ static void emit_table(Emitter *e, SwitchRegisters regs, const SwitchRange *firs
   asm_align(a, 4);
   asm_bind(a, &table);
   for (const SwitchRange *range = first + 1; range < last; range++)
-    for (int32_t key = range->first_key; key < range[1].first_key; key++) asm_distance(a, range_label(e, range));
+    for (int32_t key = range->first_key; key < range[1].first_key; key++)
+      asm_distance(a, range_label(e, range));
 }
 
 static void emit_search(Emitter *e, SwitchRegisters regs, const SwitchRange *first, const SwitchRange *last) {
@@ -223,6 +234,6 @@ static void emit_search(Emitter *e, SwitchRegisters regs, const SwitchRange *fir
 void emit_switch(Emitter *e, const Node *node) {
   SwitchRegisters regs = {use(e, node->inputs[0]), NO_REG};
   regs.spare = temporary(e, TYPE_INT);
-  vec_each(successor, &e->block->successors) edge_pass_registers(e, *successor);
+  vec_each (successor, &e->block->successors) edge_pass_registers(e, *successor);
   emit_search(e, regs, node->ranges, node->ranges + node->offset - 1);
 }

@@ -1,4 +1,5 @@
-// Constants never keep a register: they are immediates, or are read from a pool after the code or from a cell.
+// Constants never keep a register: they are immediates, or are read from a pool after the code or from a
+// cell.
 #include "vm/heap/cells.h"
 #include "vm/jit/x86/emitter.h"
 
@@ -29,8 +30,10 @@ Location constant_location(Emitter *e, Node *constant) {
     uint32_t index = is_object ? out->objects.count : out->numbers.count;
     if (index == MOST_LOCATIONS) graph_abandon(e->graph, "too many constants");
     info->word = (uint16_t)index;
-    if (is_object) list_push(e->graph->arena, &out->objects, cell_new_weak(constant->constant.ref));
-    else list_push(e->graph->arena, &out->numbers, constant->constant);
+    if (is_object)
+      list_push(e->graph->arena, &out->objects, cell_new_weak(constant->constant.ref));
+    else
+      list_push(e->graph->arena, &out->numbers, constant->constant);
   }
   return location_make(is_object ? IN_OBJECTS : IN_NUMBERS, info->word);
 }
@@ -41,9 +44,12 @@ static intptr_t cell_address(Emitter *e, Node *object) {
 }
 
 bool constant_in_memory(Emitter *e, Node *constant, Operand *place) {
-  if (constant->type != TYPE_REF) *place = pooled_number(e, constant->constant.bits);
-  else if (!node_is_zero(constant) && fits_int32(cell_address(e, constant))) *place = at(NO_REG, cell_address(e, constant));
-  else return false;
+  if (constant->type != TYPE_REF)
+    *place = pooled_number(e, constant->constant.bits);
+  else if (!node_is_zero(constant) && fits_int32(cell_address(e, constant)))
+    *place = at(NO_REG, cell_address(e, constant));
+  else
+    return false;
   return true;
 }
 

@@ -1,11 +1,11 @@
 // How compiled code uses registers and the stack.
 //
 // A call passes the Method in RAX and each argument slot, whatever its type, in the next of eight registers,
-// then on the stack. Both ways to and from the interpreter are therefore plain copies that need no descriptor.
-// The result comes back in RAX. No register survives a call. An int's upper half is zero.
+// then on the stack. Both ways to and from the interpreter are therefore plain copies that need no
+// descriptor. The result comes back in RAX. No register survives a call. An int's upper half is zero.
 //
-// A frame has a fixed size and no frame pointer. From RSP up, in words: the return address that deoptimisation
-// has displaced, outgoing arguments, spilled values, and this frame's own return address.
+// A frame has a fixed size and no frame pointer. From RSP up, in words: the return address that
+// deoptimisation has displaced, outgoing arguments, spilled values, and this frame's own return address.
 #pragma once
 
 #include "vm/jit/x86/assembler.h"

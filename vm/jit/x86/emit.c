@@ -14,7 +14,9 @@ enum {
 // ---- The frame
 
 // The last four bytes emitted are to have the frame's size added to them.
-static void add_frame_size(Emitter *e) { list_push(e->graph->arena, &e->frame_size_fields, asm_position(e->a) - 4); }
+static void add_frame_size(Emitter *e) {
+  list_push(e->graph->arena, &e->frame_size_fields, asm_position(e->a) - 4);
+}
 
 static void move_stack_pointer(Emitter *e, Alu alu) {
   asm_alu_imm(e->a, alu, WIDE, in_reg(RSP), INT32_MAX);
@@ -25,28 +27,32 @@ static void move_stack_pointer(Emitter *e, Alu alu) {
 static void settle_frame_size(Emitter *e) {
   uint32_t frame_bytes = e->out->frame_bytes = ((e->first_spill_word + e->word_ends.count) | 1) * 8;
   if (frame_bytes > MOST_FRAME_BYTES) graph_abandon(e->graph, "too large a frame");
-  vec_each(field, &e->frame_size_fields) {
+  vec_each (field, &e->frame_size_fields) {
     int32_t value;
     memcpy(&value, e->a->start + *field, sizeof value);
     asm_patch_int32(e->a, *field, (int64_t)value + frame_bytes);
   }
 }
 
-// One comparison finds both a full stack and a request to poll (see Thread.compiled_limit). In either case the
-// interpreter takes the call.
+// One comparison finds both a full stack and a request to poll (see Thread.compiled_limit). In either case
+// the interpreter takes the call.
 static void emit_prologue(Emitter *e) {
   if (e->makes_calls && e->graph->loop_bci < 0) {
-    asm_alu(e->a, ALU_CMP, WIDE, RSP, at(THREAD_REG, offsetof(Thread, compiled_limit) + COMPILED_LIMIT_SHIFT / 8));
+    asm_alu(e->a, ALU_CMP, WIDE, RSP,
+            at(THREAD_REG, offsetof(Thread, compiled_limit) + COMPILED_LIMIT_SHIFT / 8));
     asm_jump_to(e->a, CC_BELOW, stubs.interpret);
   }
   move_stack_pointer(e, ALU_SUB);
   Block *entry = e->graph->blocks.items[0];
   Registers *registers = block_info(e, entry)->entry = arena_new(e->graph->arena, Registers);
-  each_node(node, entry->first) {
+  each_node (node, entry->first) {
     if (node->op != NODE_PARAMETER || node->offset >= REGISTER_ARGUMENTS) continue;
-    Reg passed = argument_registers[node->offset], reg = type_is_floating(node->type) ? XMM0 + node->offset : passed;
-    if (node->type == TYPE_INT) asm_op(e->a, X_LOAD, reg, in_reg(passed));
-    else asm_move(e->a, reg, in_reg(passed));
+    Reg passed = argument_registers[node->offset],
+        reg = type_is_floating(node->type) ? XMM0 + node->offset : passed;
+    if (node->type == TYPE_INT)
+      asm_op(e->a, X_LOAD, reg, in_reg(passed));
+    else
+      asm_move(e->a, reg, in_reg(passed));
     registers->holder[reg] = node;
     registers->dirty = registers->used |= reg_bit(reg);
   }
@@ -59,7 +65,8 @@ static void emit_parameter(Emitter *e, Node *node) {
   }
   Reg reg = define(e, node);
   asm_op(e->a, reg_is_xmm(reg) ? X_FLOAD | PREFIX_F2 : X_LOAD | size_of(node->type), reg, at(RSP, INT32_MAX));
-  asm_patch_int32(e->a, asm_position(e->a) - 4, (1 + FIRST_ARGUMENT_WORD + (int64_t)node->offset - REGISTER_ARGUMENTS) * 8);
+  asm_patch_int32(e->a, asm_position(e->a) - 4,
+                  (1 + FIRST_ARGUMENT_WORD + (int64_t)node->offset - REGISTER_ARGUMENTS) * 8);
   add_frame_size(e);
 }
 
@@ -75,24 +82,28 @@ static bool is_back_edge(const Block *from, const Block *to) { return to->id <= 
 
 // The target of a block that does nothing but jump, or NULL.
 static Block *forwarded_to(const Block *block) {
-  return !block->first && block->predecessors.count == 1 && block->end->op == NODE_JUMP ? block->successors.items[0] : NULL;
+  return !block->first && block->predecessors.count == 1 && block->end->op == NODE_JUMP
+             ? block->successors.items[0]
+             : NULL;
 }
 
 static bool is_likeliest_way_in(const Block *from, const Block *to) {
   const Block *likeliest = NULL;
-  vec_each(predecessor, &to->predecessors) {
-    if (!(*predecessor)->is_cold && (!likeliest || (*predecessor)->frequency > likeliest->frequency)) likeliest = *predecessor;
+  vec_each (predecessor, &to->predecessors) {
+    if (!(*predecessor)->is_cold && (!likeliest || (*predecessor)->frequency > likeliest->frequency))
+      likeliest = *predecessor;
   }
   return from == likeliest;
 }
 
-// Returns the label to jump to for this successor of a branch. An empty block is left out if it needs no moves,
-// and otherwise goes out of line unless it is the main way to its target.
+// Returns the label to jump to for this successor of a branch. An empty block is left out if it needs no
+// moves, and otherwise goes out of line unless it is the main way to its target.
 static Label *prepare_successor(Emitter *e, const Block *successor) {
   BlockInfo *info = block_info(e, successor);
   edge_pass_registers(e, successor);
   const Block *target = forwarded_to(successor);
-  if (!target || (target->is_header && (!is_back_edge(successor, target) || block_info(e, target)->poll))) return &info->label;
+  if (!target || (target->is_header && (!is_back_edge(successor, target) || block_info(e, target)->poll)))
+    return &info->label;
   bool is_main = is_likeliest_way_in(successor, target) || target->is_header;
   info->is_deferred = !is_main && !target->is_cold;
   info->is_skipped = (is_main || block_info(e, target)->entry) && !edge_moves(e, successor, target).count;
@@ -121,8 +132,10 @@ static bool falls_into(const Emitter *e, const Label *label) {
 }
 
 static void jump_unless_next(Emitter *e, Label *label) {
-  if (falls_into(e, label)) e->fallen_into = label;
-  else asm_jump(e->a, CC_ALWAYS, label);
+  if (falls_into(e, label))
+    e->fallen_into = label;
+  else
+    asm_jump(e->a, CC_ALWAYS, label);
 }
 
 static void emit_if(Emitter *e, const Node *node) {
@@ -130,7 +143,8 @@ static void emit_if(Emitter *e, const Node *node) {
   Label *if_true = prepare_successor(e, e->block->successors.items[0]);
   Label *if_false = prepare_successor(e, e->block->successors.items[1]);
   Block *const *successors = e->block->successors.items;
-  bool on_true = falls_into(e, if_false) || (!falls_into(e, if_true) && successors[0]->frequency > successors[1]->frequency);
+  bool on_true = falls_into(e, if_false) ||
+                 (!falls_into(e, if_true) && successors[0]->frequency > successors[1]->frequency);
   comparison_jump(e, &comparison, on_true, on_true ? if_true : if_false);
   jump_unless_next(e, on_true ? if_false : if_true);
 }
@@ -174,7 +188,7 @@ static void emit_mirror(Emitter *e, Node *node) {
 }
 
 static void emit_catching(Emitter *e) {
-  vec_each(successor, &e->block->successors) edge_pass_registers(e, *successor);
+  vec_each (successor, &e->block->successors) edge_pass_registers(e, *successor);
   jump_unless_next(e, &block_info(e, e->block->successors.items[0])->label);
 }
 
@@ -211,7 +225,8 @@ static void emit_node(Emitter *e, Node *node) {
 // An empty block that turns out to need no moves becomes another name for its target.
 static bool bind_to_target(Emitter *e, const Block *block, bool is_fallen_into) {
   const Block *target = forwarded_to(block);
-  if (!target || is_fallen_into || !block_info(e, target)->label.position || block_info(e, target)->poll) return false;
+  if (!target || is_fallen_into || !block_info(e, target)->label.position || block_info(e, target)->poll)
+    return false;
   if (edge_moves(e, block, target).count) return false;
   asm_bind_at(e->a, &block_info(e, block)->label, block_info(e, target)->label.position - 1);
   return true;
@@ -224,7 +239,7 @@ static void emit_block(Emitter *e, Block *block) {
   if (bind_to_target(e, block, is_fallen_into)) return;
   if (block->is_header && !block->loop->has_inner && !block->is_cold) asm_align(e->a, LOOP_ALIGNMENT);
   asm_bind(e->a, label);
-  each_node(node, block->first) {
+  each_node (node, block->first) {
     if (!(node->flags & FOLDED)) emit_node(e, node);
   }
   emit_node(e, block->end);
@@ -233,7 +248,8 @@ static void emit_block(Emitter *e, Block *block) {
 // There is one compiler thread, so one buffer does.
 static Assembler reused_assembler(Graph *g) {
   static uint8_t *buffer;
-  if (!buffer) buffer = memory_reserve(BUFFER_BYTES + BUFFER_BYTES / SHORTEST_CALL_BYTES * sizeof(Relocation));
+  if (!buffer)
+    buffer = memory_reserve(BUFFER_BYTES + BUFFER_BYTES / SHORTEST_CALL_BYTES * sizeof(Relocation));
   if (!buffer) graph_abandon(g, "no memory");
   return (Assembler){buffer, buffer, (Relocation *)(buffer + BUFFER_BYTES), 0};
 }

@@ -1,7 +1,7 @@
 // Register allocation and emission, in one linear scan over the blocks (second-chance binpacking: Traub,
-// Holloway and Smith, 1998). A live value is in a register, in its word of the frame, or in both. It is stored
-// only on paths that take its register away, so a rare call costs the code around it nothing. The first edge
-// to reach a block decides where values are on entry, and the others move them there.
+// Holloway and Smith, 1998). A live value is in a register, in its word of the frame, or in both. It is
+// stored only on paths that take its register away, so a rare call costs the code around it nothing. The
+// first edge to reach a block decides where values are on entry, and the others move them there.
 #pragma once
 
 #include "vm/jit/ir/bits.h"
@@ -9,13 +9,17 @@
 #include "vm/jit/x86/convention.h"
 #include "vm/jit/x86/emit.h"
 
-// Positions count in the graph's order, by twos: a node reads its inputs at its own position, and the values of
-// a state that outlasts it at the next.
+// Positions count in the graph's order, by twos: a node reads its inputs at its own position, and the values
+// of a state that outlasts it at the next.
 #define NEVER UINT32_MAX
 
-static inline bool state_outlasts_inputs(const Node *node) { return (node_traits[node->op] & MAY_COLLECT) || node->op == NODE_THROW || node->op == NODE_CALL_KERNEL; }
+static inline bool state_outlasts_inputs(const Node *node) {
+  return (node_traits[node->op] & MAY_COLLECT) || node->op == NODE_THROW || node->op == NODE_CALL_KERNEL;
+}
 
-static inline bool passes_all_in_frame(const Node *call) { return call->op == NODE_CALL_BUILTIN || call->op == NODE_CALL_KERNEL; }
+static inline bool passes_all_in_frame(const Node *call) {
+  return call->op == NODE_CALL_BUILTIN || call->op == NODE_CALL_KERNEL;
+}
 
 // A place where a value had better be in a register.
 typedef struct Use {
@@ -53,8 +57,8 @@ typedef struct BlockInfo {
   Death *deaths;
   Registers *entry; // NULL until an edge has reached it.
   Label label;
-  float calls;            // For a header, how often the loop calls.
-  struct SlowPath *poll;  // For a header.
+  float calls;           // For a header, how often the loop calls.
+  struct SlowPath *poll; // For a header.
   bool is_deferred, is_skipped;
 } BlockInfo;
 
@@ -88,12 +92,12 @@ typedef struct Emitter {
   const Label *fallen_into; // The latest that was reached without a jump.
   uint32_t position;
   Registers registers;
-  uint32_t death[REG_COUNT]; // Where each register's value is last used.
-  uint32_t pinned;           // Registers that the current node has been given.
+  uint32_t death[REG_COUNT];   // Where each register's value is last used.
+  uint32_t pinned;             // Registers that the current node has been given.
   LIST(Node *) new_references; // Defined in this block.
 
   uint32_t first_spill_word;
-  LIST(uint32_t) word_ends;        // For each spill word, the position up to which it is taken.
+  LIST(uint32_t) word_ends;         // For each spill word, the position up to which it is taken.
   LIST(uint32_t) frame_size_fields; // Each has the size added to it in the end.
   SlowPath *slow_paths, **slow_paths_end;
   PooledNumber *pool;
@@ -168,8 +172,8 @@ typedef LIST(Move) Moves;
 void moves_add(Emitter *e, Moves *moves, Operand to, Node *value);
 // As if all at once.
 void moves_emit(Emitter *e, Moves *moves);
-// Decides where values are on entry to `to`, unless that is settled, and returns the moves that get them there.
-// The registers are as at the end of `from`, and stay so.
+// Decides where values are on entry to `to`, unless that is settled, and returns the moves that get them
+// there. The registers are as at the end of `from`, and stay so.
 Moves edge_moves(Emitter *e, const Block *from, const Block *to);
 // For a block with one predecessor.
 void edge_pass_registers(Emitter *e, const Block *to);

@@ -13,7 +13,8 @@ typedef struct Scan {
 
 static void number_value(Emitter *e, Node *node, uint32_t position, uint32_t *bit_count) {
   ValueInfo *info = info_of(e, node);
-  *info = (ValueInfo){.position = position, .start = position, .end = position, .reg = NO_REG, .preferred = NO_REG};
+  *info = (ValueInfo){
+      .position = position, .start = position, .end = position, .reg = NO_REG, .preferred = NO_REG};
   if (node->type == TYPE_VOID) return;
   e->by_bit[info->bit = (*bit_count)++] = node;
   if (node->type == TYPE_REF) bits_add(e->references, info->bit);
@@ -22,16 +23,17 @@ static void number_value(Emitter *e, Node *node, uint32_t position, uint32_t *bi
 // A phi's place is written at the ends of its predecessors.
 static void number_nodes(Emitter *e) {
   uint32_t position = 2, bit_count = 0;
-  each_block(block, e->graph) {
+  each_block (block, e->graph) {
     block_info(e, block)->start = position;
-    each_node(phi, block->phis) {
+    each_node (phi, block->phis) {
       number_value(e, phi, position, &bit_count);
-      vec_each(predecessor, &block->predecessors) {
-        if ((*predecessor)->id < block->id) info_of(e, phi)->start = MIN(info_of(e, phi)->start, block_info(e, *predecessor)->end);
+      vec_each (predecessor, &block->predecessors) {
+        if ((*predecessor)->id < block->id)
+          info_of(e, phi)->start = MIN(info_of(e, phi)->start, block_info(e, *predecessor)->end);
       }
     }
     position += 2;
-    each_node(node, block->first) {
+    each_node (node, block->first) {
       number_value(e, node, position, &bit_count);
       if (!(node->flags & FOLDED)) position += 2;
     }
@@ -94,14 +96,16 @@ static void note_node(Scan *scan, Node *node) {
   const ValueInfo *info = info_of(scan->emitter, node);
   if (node->type != TYPE_VOID) bits_remove(scan->live, info->bit);
   note_state(scan, node->state, info->position + state_outlasts_inputs(node));
-  if (node_traits[node->op] & IS_CALL) note_call(scan, node, info->position);
-  else for (uint32_t i = 0; i < node->input_count; i++) note_use(scan, node->inputs[i], info->position);
+  if (node_traits[node->op] & IS_CALL)
+    note_call(scan, node, info->position);
+  else
+    for (uint32_t i = 0; i < node->input_count; i++) note_use(scan, node->inputs[i], info->position);
 }
 
 static void note_phi_inputs(Scan *scan, const Block *successor) {
   Emitter *e = scan->emitter;
   uint32_t index = block_predecessor_index(successor, scan->block), end = block_info(e, scan->block)->end;
-  each_node(phi, successor->phis) {
+  each_node (phi, successor->phis) {
     note_use(scan, phi->inputs[index], end);
     info_of(e, phi->inputs[index])->phi = phi;
     info_of(e, phi)->end = MAX(info_of(e, phi)->end, end);
@@ -114,13 +118,14 @@ static void scan_block(Scan *scan, Block *block) {
   scan->block = block;
   scan->live = info->live_in;
   e->graph->mark++;
-  vec_each(successor, &block->successors) bits_add_all(info->live_out, block_info(e, *successor)->live_in, e->live_words);
+  vec_each (successor, &block->successors)
+    bits_add_all(info->live_out, block_info(e, *successor)->live_in, e->live_words);
   bits_add_all(info->live_in, info->live_out, e->live_words);
   if (block->end->op == NODE_JUMP) note_phi_inputs(scan, block->successors.items[0]);
   note_node(scan, block->end);
-  each_node(node, block->first) list_push(e->graph->arena, &scan->nodes, node);
+  each_node (node, block->first) list_push(e->graph->arena, &scan->nodes, node);
   while (scan->nodes.count) note_node(scan, vec_pop(&scan->nodes));
-  each_node(phi, block->phis) bits_remove(info->live_in, info_of(e, phi)->bit);
+  each_node (phi, block->phis) bits_remove(info->live_in, info_of(e, phi)->bit);
 }
 
 // What is live at a loop's header is live in all of it.
@@ -130,10 +135,11 @@ static void spread_over_loop(Emitter *e, const Loop *loop) {
     bits_add_all(e->blocks[id].live_in, live, e->live_words);
     bits_add_all(e->blocks[id].live_out, live, e->live_words);
   }
-  for (uint32_t word = 0; word < e->live_words; word++) each_bit(bit, live[word]) {
-    ValueInfo *info = info_of(e, e->by_bit[(size_t)word * 64 + bit]);
-    info->end = MAX(info->end, block_info(e, loop->last)->end);
-  }
+  for (uint32_t word = 0; word < e->live_words; word++)
+    each_bit (bit, live[word]) {
+      ValueInfo *info = info_of(e, e->by_bit[(size_t)word * 64 + bit]);
+      info->end = MAX(info->end, block_info(e, loop->last)->end);
+    }
 }
 
 void liveness_analyse(Emitter *e) {
@@ -144,13 +150,13 @@ void liveness_analyse(Emitter *e) {
   e->references = arena_array(g->arena, uint64_t, bits_words(g->node_count));
   e->first_spill_word = FIRST_ARGUMENT_WORD;
   number_nodes(e);
-  each_block(block, g) {
+  each_block (block, g) {
     block_info(e, block)->live_in = arena_array(g->arena, uint64_t, e->live_words);
     block_info(e, block)->live_out = arena_array(g->arena, uint64_t, e->live_words);
   }
   Scan scan = {.emitter = e};
   for (uint32_t id = g->blocks.count; id--;) scan_block(&scan, g->blocks.items[id]);
-  vec_each(loop, &g->loops) spread_over_loop(e, *loop);
+  vec_each (loop, &g->loops) spread_over_loop(e, *loop);
 }
 
 uint32_t last_use_of(const Emitter *e, const Node *value) {
@@ -163,11 +169,13 @@ uint32_t last_use_of(const Emitter *e, const Node *value) {
 uint32_t distance_to_use(const Emitter *e, const Node *value, const Block *block, uint32_t position) {
   const ValueInfo *info = info_of(e, value);
   const Loop *loop = block->loop;
-  uint32_t start = loop ? block_info(e, loop->header)->start : 0, end = loop ? block_info(e, loop->last)->end : NEVER;
+  uint32_t start = loop ? block_info(e, loop->header)->start : 0,
+           end = loop ? block_info(e, loop->last)->end : NEVER;
   uint32_t next_time_round = NEVER;
   const Use *use = info->uses;
   for (; use && use->position < position; use = use->next)
-    if (info->position < start && use->position >= start) next_time_round = MIN(next_time_round, end - position + use->position - start);
+    if (info->position < start && use->position >= start)
+      next_time_round = MIN(next_time_round, end - position + use->position - start);
   if (!use) return next_time_round;
   return MIN(next_time_round, use->position - position + (use->position > end ? OUTSIDE_LOOP : 0));
 }

@@ -12,7 +12,7 @@ static void hold(Emitter *e, Reg reg, Node *value, bool dirty) {
 
 void registers_forget(Emitter *e, uint32_t set) {
   Registers *registers = &e->registers;
-  each_bit(reg, set & registers->used) info_of(e, registers->holder[reg])->reg = NO_REG;
+  each_bit (reg, set & registers->used) info_of(e, registers->holder[reg])->reg = NO_REG;
   registers->used &= ~set;
   registers->dirty &= ~set;
 }
@@ -24,9 +24,10 @@ void registers_enter_block(Emitter *e, Block *block) {
   e->position = info->start;
   e->described_state = NULL;
   e->new_references.count = 0;
-  for (const Death *death = info->deaths; death; death = death->next) info_of(e, death->value)->last_use = death->position;
-  each_bit(reg, info->entry->used) hold(e, reg, info->entry->holder[reg], info->entry->dirty & reg_bit(reg));
-  each_node(phi, block->phis) {
+  for (const Death *death = info->deaths; death; death = death->next)
+    info_of(e, death->value)->last_use = death->position;
+  each_bit (reg, info->entry->used) hold(e, reg, info->entry->holder[reg], info->entry->dirty & reg_bit(reg));
+  each_node (phi, block->phis) {
     if (phi->type == TYPE_REF) list_push(e->graph->arena, &e->new_references, phi);
   }
 }
@@ -34,7 +35,7 @@ void registers_enter_block(Emitter *e, Block *block) {
 // The registers whose values are last used before this position.
 static uint32_t dead_before(const Emitter *e, uint32_t position) {
   uint32_t dead = 0;
-  each_bit(reg, e->registers.used) dead |= (uint32_t)(e->death[reg] < position) << reg;
+  each_bit (reg, e->registers.used) dead |= (uint32_t)(e->death[reg] < position) << reg;
   return dead;
 }
 
@@ -69,7 +70,7 @@ static void store_if_dirty(Emitter *e, Reg reg) {
 }
 
 void registers_save(Emitter *e, uint32_t set) {
-  each_bit(reg, set & e->registers.dirty & ~dead_before(e, e->position + 1)) store_if_dirty(e, reg);
+  each_bit (reg, set & e->registers.dirty & ~dead_before(e, e->position + 1)) store_if_dirty(e, reg);
   e->described_state = NULL;
 }
 
@@ -83,7 +84,7 @@ static void evict(Emitter *e, Reg reg) {
 static Reg choose_victim(const Emitter *e, uint32_t candidates) {
   Reg victim = NO_REG;
   uint64_t best = 0;
-  each_bit(reg, candidates) {
+  each_bit (reg, candidates) {
     uint64_t distance = distance_to_use(e, e->registers.holder[reg], e->block, e->position);
     uint64_t score = 2 * distance + 1 + !(e->registers.dirty & reg_bit(reg));
     if (score <= best) continue;
@@ -95,12 +96,15 @@ static Reg choose_victim(const Emitter *e, uint32_t candidates) {
 
 static Reg preference_of(const Emitter *e, const Node *value) {
   const ValueInfo *info = info_of(e, value);
-  return info->phi && info_of(e, info->phi)->preferred != NO_REG ? info_of(e, info->phi)->preferred : info->preferred;
+  return info->phi && info_of(e, info->phi)->preferred != NO_REG ? info_of(e, info->phi)->preferred
+                                                                 : info->preferred;
 }
 
 static Reg allocate(Emitter *e, BasicType type, Reg preferred) {
   uint32_t candidates = allocatable_for(type) & ~e->pinned, free = candidates & ~e->registers.used;
-  Reg reg = preferred != NO_REG && (free & reg_bit(preferred)) ? preferred : free ? __builtin_ctz(free) : choose_victim(e, candidates);
+  Reg reg = preferred != NO_REG && (free & reg_bit(preferred)) ? preferred
+            : free                                             ? __builtin_ctz(free)
+                                                               : choose_victim(e, candidates);
   if (!free) evict(e, reg);
   e->pinned |= reg_bit(reg);
   return reg;
@@ -111,7 +115,8 @@ Reg temporary(Emitter *e, BasicType type) { return allocate(e, type, NO_REG); }
 void claim(Emitter *e, Reg reg) {
   e->pinned |= reg_bit(reg);
   if (!(e->registers.used & reg_bit(reg))) return;
-  uint32_t free = ALLOCATABLE_INTEGERS & ~(e->pinned | e->registers.used | reg_bit(RAX) | reg_bit(RDX) | reg_bit(R10));
+  uint32_t free =
+      ALLOCATABLE_INTEGERS & ~(e->pinned | e->registers.used | reg_bit(RAX) | reg_bit(RDX) | reg_bit(R10));
   if (!free) {
     evict(e, reg);
     return;

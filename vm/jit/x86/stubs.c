@@ -17,7 +17,9 @@ static const uint8_t *begin(Assembler *a) {
   return a->next;
 }
 
-static void grow_stack(Assembler *a, int32_t words) { asm_op(a, X_LEA | WIDE, RSP, at(RSP, (int64_t)words * -8)); }
+static void grow_stack(Assembler *a, int32_t words) {
+  asm_op(a, X_LEA | WIDE, RSP, at(RSP, (int64_t)words * -8));
+}
 
 static Operand activation_field(Assembler *a, size_t offset) {
   asm_move(a, SCRATCH, THREAD_FIELD(activation));
@@ -25,7 +27,9 @@ static Operand activation_field(Assembler *a, size_t offset) {
 }
 
 // RSP points to the return address into the newest compiled frame.
-static void record_exit(Assembler *a) { asm_spill(a, activation_field(a, offsetof(CompiledActivation, exit)), RSP); }
+static void record_exit(Assembler *a) {
+  asm_spill(a, activation_field(a, offsetof(CompiledActivation, exit)), RSP);
+}
 
 static void call_with_thread(Assembler *a, const void *function) {
   asm_move(a, RDI, in_reg(THREAD_REG));

@@ -15,7 +15,7 @@ typedef struct Stubs {
   const uint8_t *slow_path;    // Does what its Site says. Saves all registers.
   const uint8_t *deoptimize;   // Takes the place of a return address.
   // These three take an object or class in SCRATCH. The first two destroy RAX and R10.
-  const uint8_t *lock;       // Sets the zero flag if it succeeds.
+  const uint8_t *lock; // Sets the zero flag if it succeeds.
   const uint8_t *unlock;
   const uint8_t *is_subtype; // Of the class that was pushed, which it pops. Sets the zero flag if so.
 } Stubs;
