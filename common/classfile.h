@@ -8,10 +8,11 @@
 #include "common/error.h"
 
 #define CLASSFILE_MAGIC 0xcafebabeU
-// A Java release's major version is its number plus this.
-enum { CLASSFILE_RELEASE_BASE = 44, CLASSFILE_PREVIEW_MINOR = 0xffff };
+// The major version of a Java release; 1.4 counts as 4.
+#define CLASSFILE_VERSION(release) ((release) + 44U)
+enum { CLASSFILE_PREVIEW_MINOR = 0xffff };
 
-enum { MAX_ARRAY_DIMENSIONS = 255 };
+enum { MAX_ARRAY_DIMENSIONS = 255, MAX_PARAMETER_SLOTS = 255 };
 
 enum {
   CONSTANT_Unusable = 0, // Entry 0, the second half of a long or double, and anything out of range.
@@ -56,8 +57,12 @@ typedef struct Utf8 {
 // The arguments for "%.*s".
 #define UTF8_FORMAT(utf8) (int)(utf8).length, (utf8).text
 
+static inline bool utf8_equals(Utf8 a, Utf8 b) {
+  return a.length == b.length && !memcmp(a.text, b.text, a.length);
+}
+
 static inline bool utf8_is(Utf8 utf8, const char *text) {
-  return utf8.length == strlen(text) && memcmp(utf8.text, text, utf8.length) == 0;
+  return utf8_equals((Utf8){text, (uint32_t)strlen(text)}, utf8);
 }
 
 typedef struct Constants {

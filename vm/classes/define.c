@@ -1,5 +1,6 @@
 #include "vm/classes/define.h"
 
+#include "common/classfile_check.h"
 #include "common/clock.h"
 #include "common/text.h"
 #include "vm/classes/linkage_error.h"
@@ -49,7 +50,7 @@ static void offer_to_agents(Thread *t, Definer *definer) {
 
 static bool check_version(Thread *t, const ClassFile *file, const char *name) {
   uint32_t major = file->major_version, minor = file->minor_version;
-  uint32_t newest = options.jdk_release + CLASSFILE_RELEASE_BASE;
+  uint32_t newest = CLASSFILE_VERSION(options.jdk_release);
   const char *error = "UnsupportedClassVersionError";
   if (major < OLDEST_VERSION)
     return throw_linkage(t, error, "%s (class file version %u.%u) was compiled with an invalid major version",
@@ -110,7 +111,12 @@ static bool read_file(Thread *t, Definer *definer) {
   bool readable = classfile_read(file, bytes->data, bytes->size_bytes, definer->offsets, name, &error);
   bool has_version = bytes->size_bytes >= 8 && load_be32(bytes->data) == CLASSFILE_MAGIC;
   if (has_version && !check_version(t, file, name)) return false;
-  if (!readable) return throw_linkage(t, "ClassFormatError", "%s", error.message);
+  if (readable && classfile_is_module(file))
+    return throw_linkage(t, "NoClassDefFoundError", "%s is not a class because access_flag ACC_MODULE is set",
+                         name);
+  bool trusted = definer->from_image || definer->definition->privileged;
+  if (!readable || (!trusted && !classfile_check(file, name, &error)))
+    return throw_linkage(t, "ClassFormatError", "%s", error.message);
   return check_name(t, definer);
 }
 

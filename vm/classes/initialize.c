@@ -1,6 +1,7 @@
 // Linking (JVMS 5.4) and initialisation (JVMS 5.5).
 #include "vm/classes/constraints.h"
 #include "vm/classes/linkage_error.h"
+#include "vm/classes/verify/verify.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/handles.h"
@@ -19,7 +20,7 @@ bool class_link(Thread *t, Class *cls) {
   if (!has_room(t, cls) || (cls->super && !class_link(t, cls->super))) return false;
   for (uint32_t i = 0; i < cls->interface_count; i++)
     if (!class_link(t, cls->interfaces[i])) return false;
-  if (!constraints_impose_overriding(t, cls)) return false;
+  if (!class_verify(t, cls) || !constraints_impose_overriding(t, cls)) return false;
   // The thread that defined the class may not have told the compiler yet, and instances may follow at once.
   if (!load_acquire(&cls->announced) && hooks.hierarchy_changed) hooks.hierarchy_changed(t, cls);
   ClassState loaded = CLASS_LOADED;

@@ -23,3 +23,5 @@ void jni_thread_release(Thread *t);
 
 // launcher/. Ends the process at once, as Runtime.halt does.
 void vm_halt(Thread *t, int32_t status) __attribute__((noreturn));
+// jdk/. Verifies a class that has no stack maps (JVMS 4.10.2).
+bool class_verify_by_inference(Thread *t, Class *cls);

@@ -83,6 +83,8 @@ JVM_EXPORT jclass JVM_FindClassFromLoader(JNIEnv *env, const char *name, jboolea
 
 JVM_EXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean initialize, jclass from) {
   ENTER_VM(env);
+  // A hidden class cannot be loaded by its name.
+  if (from && class_of_jclass(from)->name == symbol_of(name)) return local_class(t, class_of_jclass(from));
   Class *cls = class_load(t, from ? class_of_jclass(from)->loader : boot_loader, symbol_of(name));
   return cls && (!initialize || class_initialize(t, cls)) ? local_class(t, cls) : NULL;
 }

@@ -72,6 +72,6 @@ BUILTINS(threads, "java/lang/Thread",
 JVM_EXPORT jint JVM_GetClassFileVersion(JNIEnv *env, jclass mirror) {
   ENTER_VM(env);
   const Class *cls = class_of_jclass(mirror);
-  if (!cls->pool) return (jint)options.jdk_release + CLASSFILE_RELEASE_BASE;
+  if (!cls->pool) return (jint)CLASSFILE_VERSION(options.jdk_release);
   return (jint)((uint32_t)cls->minor_version << 16 | cls->major_version);
 }
