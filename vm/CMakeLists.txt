@@ -12,7 +12,7 @@ target_compile_options(vm_objects PUBLIC -fno-strict-aliasing -fwrapv -ffp-contr
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_compile_options(vm_objects PRIVATE -mpopcnt)
 endif()
-target_link_libraries(vm_objects PUBLIC common Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(vm_objects PUBLIC common heapdump Threads::Threads m ${CMAKE_DL_LIBS})
 
 add_library(jvm SHARED)
 target_link_libraries(jvm PRIVATE vm_objects)

@@ -1,7 +1,6 @@
 #include "vm/classes/define.h"
 
 #include "common/classfile_check.h"
-#include "common/clock.h"
 #include "common/text.h"
 #include "vm/classes/linkage_error.h"
 #include "vm/classes/module.h"
@@ -12,9 +11,8 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/handles.h"
 #include "vm/runtime/hooks.h"
+#include "vm/runtime/log.h"
 #include "vm/runtime/options.h"
-
-#include <stdio.h>
 
 enum { OLDEST_VERSION = 45, FIRST_PREVIEW_VERSION = 56 };
 
@@ -191,12 +189,8 @@ static Class *publish(Class *cls, const char *source) {
 }
 
 static void announce(Thread *t, Class *cls, const char *source) {
-  if (flags.TraceClassLoading) {
-    printf("[%.3fs][info][class,load] %s source: %s\n",
-           (double)(monotonic_nanos() - options.start_nanos) / NANOS_PER_SECOND, class_java_name(cls)->text,
+  log_info(TOPIC_CLASS_LOAD, "%s source: %s", class_java_name(cls)->text,
            source ? source : "__JVM_DefineClass__");
-    fflush(stdout);
-  }
   if (hooks.hierarchy_changed) hooks.hierarchy_changed(t, cls);
   store_release(&cls->announced, true);
   if (hooks.class_loaded) hooks.class_loaded(t, cls);

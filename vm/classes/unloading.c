@@ -6,6 +6,7 @@
 #include "vm/heap/heap.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/hooks.h"
+#include "vm/runtime/log.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/upcalls.h"
 
@@ -25,6 +26,8 @@ void loader_visit_roots(Loader *loader, RootVisitor *visitor) {
 static void announce(Loader *loader) {
   for (Class *cls = loader->first_class; cls; cls = cls->next_in_loader) {
     class_counts.unloaded += !class_is_array(cls);
+    if (!class_is_array(cls))
+      log_info(TOPIC_CLASS_UNLOAD, "unloading class %s 0x%016zx", class_java_name(cls)->text, (size_t)cls);
     if (hooks.class_unloading) hooks.class_unloading(cls);
   }
 }

@@ -73,7 +73,13 @@ static char *claim_in_tlab(Thread *t, size_t size_bytes) {
   return start;
 }
 
-void heap_sample_every(size_t mean_bytes) { store_relaxed(&sample_mean_bytes, mean_bytes); }
+void heap_sample_every(size_t mean_bytes) {
+  sample_mean_bytes = mean_bytes;
+  each_thread (thread) {
+    thread->tlab.sample_at_bytes = 0;
+    thread->tlab.limit = thread->tlab.next;
+  }
+}
 
 // Exponential distances make every byte equally likely, whatever the program's rhythm.
 static uint64_t draw_sample_distance(const Thread *t, size_t mean_bytes) {
@@ -84,7 +90,7 @@ static uint64_t draw_sample_distance(const Thread *t, size_t mean_bytes) {
 
 // Samples the object if it is due, and returns how much more the thread may allocate unseen.
 static size_t sample(Thread *t, Object *object, size_t size_bytes) {
-  size_t mean_bytes = load_relaxed(&sample_mean_bytes);
+  size_t mean_bytes = sample_mean_bytes;
   if (!mean_bytes) return SIZE_MAX;
   uint64_t total = heap_allocated_bytes(t), *due = &t->tlab.sample_at_bytes;
   if (!*due) *due = total - size_bytes + draw_sample_distance(t, mean_bytes);

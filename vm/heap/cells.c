@@ -1,16 +1,22 @@
-// Cells lie in one range of low addresses, which compiled code can name in an instruction, in chunks of one
-// kind each. A free cell holds the next free one with its lowest bit set.
+// Cells come in chunks of one kind each. The first chunks lie in low memory, where compiled code reaches them
+// with one instruction. A free cell holds the next free one with its lowest bit set.
 #include "vm/heap/cells.h"
 
 #include "vm/heap/spaces.h"
 #include "vm/os/fatal.h"
 #include "vm/os/memory.h"
 
-enum { CHUNK_CELLS = 64, MAX_CHUNKS = 1 << 18, CHUNK_KIND_MASK = 3, CHUNK_YOUNG = 4, FREE_BIT = 1 };
+enum {
+  CHUNK_CELLS = 64,
+  CHUNK_BYTES = CHUNK_CELLS * sizeof(Object *),
+  LOW_CHUNKS = 16 << 10,
+  MAX_CHUNKS = 8 << 20
+};
+enum { CHUNK_KIND_MASK = 3, CHUNK_YOUNG = 4, FREE_BIT = 1 };
 
 static struct {
   Mutex lock;
-  Object **cells;
+  Object **low, **high;
   uint8_t *chunks; // The CellKind of each, with CHUNK_YOUNG if it may hold a young object.
   size_t chunk_count;
   Handle first_free[CELL_GLOBAL + 1];
@@ -21,23 +27,36 @@ static void push_free(Handle cell, CellKind kind) {
   pool.first_free[kind] = cell;
 }
 
-static void add_chunk(CellKind kind) {
-  if (!pool.cells) {
-    pool.cells = memory_reserve_low((size_t)MAX_CHUNKS * CHUNK_CELLS * sizeof(Object *));
-    pool.chunks = memory_reserve(MAX_CHUNKS);
-  }
-  if (!pool.cells || !pool.chunks || pool.chunk_count == MAX_CHUNKS)
-    fatal("there are too many global references");
-  pool.chunks[pool.chunk_count] = kind;
-  for (size_t i = CHUNK_CELLS; i--;) push_free(pool.cells + pool.chunk_count * CHUNK_CELLS + i, kind);
-  store_release(&pool.chunk_count, pool.chunk_count + 1);
+static Handle first_cell(size_t chunk) {
+  return chunk < LOW_CHUNKS ? pool.low + chunk * CHUNK_CELLS : pool.high + (chunk - LOW_CHUNKS) * CHUNK_CELLS;
 }
 
-static uint8_t *chunk_of(Handle cell) { return &pool.chunks[(cell - pool.cells) / CHUNK_CELLS]; }
+// At least MAX_CHUNKS for an address that lies in none.
+static size_t chunk_of(Handle cell) {
+  size_t low_chunk = ((uintptr_t)cell - (uintptr_t)pool.low) / CHUNK_BYTES;
+  if (low_chunk < LOW_CHUNKS) return low_chunk;
+  Handle high = load_relaxed(&pool.high);
+  return high ? LOW_CHUNKS + ((uintptr_t)cell - (uintptr_t)high) / CHUNK_BYTES : MAX_CHUNKS;
+}
+
+static void add_chunk(CellKind kind) {
+  size_t chunk = pool.chunk_count;
+  if (chunk == 0) {
+    pool.low = memory_reserve_low((size_t)LOW_CHUNKS * CHUNK_BYTES);
+    pool.chunks = memory_reserve(MAX_CHUNKS);
+  } else if (chunk == LOW_CHUNKS) {
+    store_relaxed(&pool.high, memory_reserve((size_t)(MAX_CHUNKS - LOW_CHUNKS) * CHUNK_BYTES));
+  }
+  if (!pool.chunks || !first_cell(chunk) || chunk == MAX_CHUNKS)
+    fatal("there are too many global references");
+  pool.chunks[chunk] = kind;
+  for (size_t i = CHUNK_CELLS; i--;) push_free(first_cell(chunk) + i, kind);
+  store_release(&pool.chunk_count, chunk + 1);
+}
 
 void cell_set(Handle cell, Object *object) {
   store_release(cell, object);
-  uint8_t *chunk = chunk_of(cell);
+  uint8_t *chunk = &pool.chunks[chunk_of(cell)];
   if (is_young(object)) store_relaxed(chunk, load_relaxed(chunk) | CHUNK_YOUNG);
 }
 
@@ -61,16 +80,15 @@ void cell_free(Handle cell) {
 }
 
 CellKind cell_kind(Handle handle) {
-  size_t size_bytes = load_acquire(&pool.chunk_count) * CHUNK_CELLS * sizeof(Object *);
-  if ((uintptr_t)handle - (uintptr_t)pool.cells >= size_bytes) return CELL_NONE;
-  if ((uintptr_t)load_relaxed(handle) & FREE_BIT) return CELL_NONE;
-  return load_relaxed(chunk_of(handle)) & CHUNK_KIND_MASK;
+  size_t count = load_acquire(&pool.chunk_count), chunk = chunk_of(handle);
+  if (chunk >= count || (uintptr_t)load_relaxed(handle) & FREE_BIT) return CELL_NONE;
+  return load_relaxed(&pool.chunks[chunk]) & CHUNK_KIND_MASK;
 }
 
 // Returns whether the chunk holds a young object afterwards.
 static bool visit_chunk(size_t chunk, RootVisitor *visitor) {
   bool young = false;
-  for (Handle cell = pool.cells + chunk * CHUNK_CELLS, end = cell + CHUNK_CELLS; cell < end; cell++) {
+  for (Handle cell = first_cell(chunk), end = cell + CHUNK_CELLS; cell < end; cell++) {
     if (!*cell || (uintptr_t)*cell & FREE_BIT) continue;
     visitor->visit(visitor, cell);
     young |= is_young(*cell);

@@ -88,12 +88,13 @@ static bool collect_young(Thread *t, const char *cause) {
   return !result.failed;
 }
 
+static size_t full_workers_worth(void) { return 1 + heap_usage().used_bytes / HEAP_BYTES_PER_WORKER; }
+
 static size_t free_bytes_for_soft_references(void) { return MIN(free_bytes_after_full, flags.MaxHeapSize); }
 
 // Returns whether it left garbage or soft references that a thorough one would not.
 static bool collect_full(Thread *t, const char *cause, size_t request_bytes, bool thorough) {
-  Collection collection =
-      begin(t, COLLECTION_FULL, cause, 1 + heap_usage().used_bytes / HEAP_BYTES_PER_WORKER);
+  Collection collection = begin(t, COLLECTION_FULL, cause, full_workers_worth());
   size_t free_bytes = free_bytes_for_soft_references();
   mark_reachable(collection.worker_count, thorough ? SOFT_CLEAR_ALL : SOFT_KEEP_RECENT, free_bytes);
   // A program that asks for a collection often wants to measure what is left.
@@ -171,7 +172,11 @@ static void collect_on_request(Thread *t, const char *cause, bool thorough) {
 void heap_collect(Thread *t, const char *cause) { collect_on_request(t, cause, false); }
 void heap_collect_thoroughly(Thread *t, const char *cause) { collect_on_request(t, cause, true); }
 
-void heap_mark_snapshot(void) { mark_reachable(1, SOFT_KEEP_RECENT, free_bytes_for_soft_references()); }
+void heap_mark_snapshot(void) {
+  workers_forget();
+  mark_reachable(choose_worker_count(full_workers_worth()), SOFT_KEEP_RECENT,
+                 free_bytes_for_soft_references());
+}
 
 void heap_each_marked_object(void (*visit)(Object *object, void *context), void *context) {
   marks_each_object(visit, context);

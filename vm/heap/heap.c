@@ -67,7 +67,7 @@ static bool choose_collector(Error *error) {
   bool wants_parallel = flags.UseParallelGC || flags.UseParallelOldGC || (flags.UseParNewGC && !concurrent);
   if (flags.UseSerialGC + flags.UseEpsilonGC + wants_parallel + !!concurrent > 1)
     return error_set(error, "Multiple garbage collectors selected");
-  if (concurrent) fprintf(stderr, "cjvm warning: there is no %s collector; using Parallel\n", concurrent);
+  if (concurrent) fprintf(stderr, "cjvm: warning: there is no %s collector; using Parallel\n", concurrent);
   collector_was_chosen = flags.UseSerialGC || flags.UseEpsilonGC || wants_parallel;
   if (flags.UseEpsilonGC)
     collector = &epsilon;

@@ -64,7 +64,8 @@ void heap_mark_snapshot(void);
 void heap_each_marked_object(void (*visit)(Object *object, void *context), void *context);
 bool heap_is_marked(const Object *object);
 
-// From now on, hooks.allocation_sampled sees each allocated byte's object with a chance of 1 in `mean_bytes`.
+// With the world stopped. From now on, hooks.allocation_sampled sees each allocated byte's object with a
+// chance of 1 in `mean_bytes`.
 void heap_sample_every(size_t mean_bytes);
 
 // The processors that the VM may use, by the flags and limits. It is looked up again now and then.

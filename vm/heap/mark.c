@@ -6,6 +6,7 @@
 #include "vm/heap/roots.h"
 #include "vm/heap/worklist.h"
 #include "vm/runtime/frames.h"
+#include "vm/runtime/options.h"
 
 // Objects wait this many turns between being prefetched and being read.
 enum { PREFETCH_DISTANCE = 8 };
@@ -127,7 +128,7 @@ static void drain_together(uint32_t worker) {
 static void push_live_loaders(void) {
   for (Loader *loader = first_unloadable_loader; loader; loader = loader->next) {
     Object *anchor = loader_anchor(loader);
-    if (loader->marked || (anchor && !is_marked(ref_encode(anchor)))) continue;
+    if (loader->marked || (flags.ClassUnloading && anchor && !is_marked(ref_encode(anchor)))) continue;
     loader->marked = true;
     loader_visit_roots(loader, &(RootVisitor){push_root});
   }

@@ -4,7 +4,7 @@
 #include "vm/heap/spaces.h"
 #include "vm/os/limits.h"
 #include "vm/os/memory.h"
-#include "vm/runtime/options.h"
+#include "vm/runtime/flags.h"
 
 #include <stdio.h>
 
@@ -30,23 +30,12 @@ static size_t survivor_share(size_t young_bytes) { return young_bytes / (flags.S
 static size_t eden_share(size_t young_bytes) { return young_bytes - 2 * survivor_share(young_bytes); }
 static double time_share_goal(void) { return 1.0 / (1.0 + (double)flags.GCTimeRatio); }
 
-static bool check_range(const char *name, double value, double least, double most, Error *error) {
-  return (value >= least && value <= most) ||
-         error_set(error, "%s is %.10g, but must be between %.10g and %.10g", name, value, least, most);
-}
-
+// The flags' table knows each one's own range.
 static bool check_flags(Error *error) {
-#define CHECK(name, least, most) check_range(#name, (double)flags.name, least, (double)(most), error)
-  return CHECK(NewRatio, 0, INT32_MAX) && CHECK(SurvivorRatio, 1, INT32_MAX) &&
-         CHECK(TargetSurvivorRatio, 0, 100) && CHECK(MaxTenuringThreshold, 0, AGE_MAX + 1) &&
-         CHECK(MaxHeapFreeRatio, 0, 100) && CHECK(MinHeapFreeRatio, 0, flags.MaxHeapFreeRatio) &&
-         CHECK(GCTimeRatio, 0, INT32_MAX) && CHECK(MaxGCPauseMillis, 0, INT32_MAX) &&
-         CHECK(MaxRAMPercentage, 0, 100) && CHECK(MinRAMPercentage, 0, 100) &&
-         CHECK(InitialRAMPercentage, 0, 100) && CHECK(ParallelGCThreads, 0, INT32_MAX) &&
-         CHECK(GCTimeLimit, 0, 100) && CHECK(GCHeapFreeLimit, 0, 100) &&
-         CHECK(SoftRefLRUPolicyMSPerMB, 0, INT32_MAX) && CHECK(StressGCInterval, 1, INT32_MAX) &&
-         CHECK(HeapDumpGzipLevel, 0, 9);
-#undef CHECK
+  if (flags.MinHeapFreeRatio > flags.MaxHeapFreeRatio && FLAG_IS_SET(MinHeapFreeRatio) &&
+      FLAG_IS_SET(MaxHeapFreeRatio))
+    return error_set(error, "MinHeapFreeRatio must be less than or equal to MaxHeapFreeRatio");
+  return flags.StressGCInterval || error_set(error, "StressGCInterval must be at least 1");
 }
 
 static size_t percent_of(uint64_t size_bytes, double percentage) {
@@ -68,7 +57,7 @@ static bool reserve_heap(uint64_t memory_bytes, Error *error) {
   size_t wanted =
       given ? flags.MaxHeapSize : MAX(default_max_heap_bytes(memory_bytes), flags.InitialHeapSize);
   if (MAX(flags.MaxHeapSize, flags.InitialHeapSize) > LARGEST_HEAP_BYTES)
-    fprintf(stderr, "cjvm warning: the heap is limited to %zu MiB\n", LARGEST_HEAP_BYTES / MIB);
+    fprintf(stderr, "cjvm: warning: the heap is limited to %zu MiB\n", LARGEST_HEAP_BYTES / MIB);
   size_t size_bytes = align_up(clamp(wanted, SMALLEST_HEAP_BYTES, LARGEST_HEAP_BYTES), HEAP_ALIGNMENT);
   // A default that the address space does not allow (ulimit -v) gives way.
   while (!spaces_reserve(size_bytes)) {

@@ -3,6 +3,7 @@
 #include "vm/os/sync.h"
 
 #include <sched.h>
+#include <string.h>
 
 enum { HELPER_STACK_BYTES = 256 * KIB, SPINS_BEFORE_YIELD = 200 };
 
@@ -64,6 +65,8 @@ void workers_run(uint32_t count, void (*job)(uint32_t worker)) {
   job(0);
   if (count > 1) await_helpers();
 }
+
+void workers_forget(void) { memset(&gang, 0, sizeof gang); }
 
 void workers_back_off(uint32_t *spins) {
   if (++*spins < SPINS_BEFORE_YIELD)

@@ -11,5 +11,8 @@ enum { MAX_WORKERS = 64 };
 // for them.
 void workers_run(uint32_t count, void (*job)(uint32_t worker));
 
+// In a forked child, which has none of the parent's helpers.
+void workers_forget(void);
+
 // For a loop that waits for another worker. `spins` starts at 0.
 void workers_back_off(uint32_t *spins);

@@ -240,8 +240,13 @@ static bool append_boot_path(Parser *parser UNUSED, const char *detail UNUSED, c
   return true;
 }
 
-static bool add_log(Parser *parser UNUSED, const char *detail, const char *rest) {
-  vec_push(&options.logs, xasprintf("%s%s", detail, rest));
+static bool add_log(Parser *parser UNUSED, const char *detail UNUSED, const char *rest) {
+  vec_push(&options.logs, xstrdup(rest));
+  return true;
+}
+
+static bool set_gc_log_file(Parser *parser UNUSED, const char *detail UNUSED, const char *rest) {
+  options.gc_log_file = rest;
   return true;
 }
 
@@ -326,7 +331,7 @@ static const struct {
     {"-verbose", set_flags, "+TraceClassLoading"},
     {"-verbose:class", set_flags, "+TraceClassLoading"},
     {"-verbose:gc", set_flags, "+PrintGC"},
-    {"-Xloggc:*", add_log, ":gc:file="},
+    {"-Xloggc:*", set_gc_log_file, NULL},
     {"-Xlog", add_log, ""},
     {"-Xlog:*", add_log, ":"},
     {"-ea", set_assertions, NULL},

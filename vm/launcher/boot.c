@@ -15,6 +15,7 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/flags.h"
 #include "vm/runtime/strings.h"
+#include "vm/service/service.h"
 
 #include <stdio.h>
 #include <sys/resource.h>
@@ -138,7 +139,7 @@ Thread *boot(void) {
   raise_file_limit();
   jni_init();
   Error error;
-  if (!heap_init(&error)) fail(error.message, NULL);
+  if (!heap_init(&error) || !service_prepare(&error)) fail(error.message, NULL);
   print_flags();
   Thread *t = thread_attach(false, false);
   if (!t) fail("There is no memory for the main thread", NULL);
@@ -148,6 +149,7 @@ Thread *boot(void) {
   if (!debug_init(&error)) fail(error.message, NULL);
 
   if (!start_core_library(t) || !start_module_system(t) || !start_system_loader(t)) fail(NULL, t->exception);
+  service_init(t);
   signals_start_dispatcher();
   debug_vm_started(t);
   if (flags.ManagementServer && !start_management_agent(t)) fail(NULL, t->exception);

@@ -12,7 +12,7 @@ static const char without_effect[] =
     // Other collectors, and tuning of HotSpot's.
     "G1* CMS* UseCMS* Shenandoah* ZAllocationSpikeTolerance ZCollectionInterval ZFragmentationLimit "
     "ZGenerational ZProactive ZUncommit ZUncommitDelay AdaptiveSizePolicy* AggressiveHeap AllocateHeapAt "
-    "AlwaysActAsServerClassMachine AlwaysTenure ClassUnloading ClassUnloadingWithConcurrentMark "
+    "AlwaysActAsServerClassMachine AlwaysTenure ClassUnloadingWithConcurrentMark "
     "ConcGCThreads ExplicitGCInvokesConcurrent ExplicitGCInvokesConcurrentAndUnloadsClasses "
     "GCLockerRetryAllocationCount GCPauseIntervalMillis HeapBaseMinAddress InitialRAMFraction "
     "InitialSurvivorRatio InitialTenuringThreshold InitiatingHeapOccupancyPercent MaxGCMinorPauseMillis "

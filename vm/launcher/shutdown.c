@@ -5,6 +5,7 @@
 #include "vm/launcher/arguments.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/service/service.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -18,6 +19,7 @@ static void stop_vm(Thread *t) {
     for (;;) pause();
   }
   world_stop(t);
+  service_exit();
 }
 
 void shutdown_when_idle(Thread *t) {

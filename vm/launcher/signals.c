@@ -1,5 +1,6 @@
 #include "vm/launcher/signals.h"
 
+#include "common/clock.h"
 #include "common/text.h"
 #include "vm/jdk/entry.h"
 #include "vm/runtime/call.h"
@@ -15,7 +16,7 @@
 #define JAVA_HANDLER ((void *)2)
 #define REFUSED ((void *)-1)
 
-enum { DISPATCHER_STACK_BYTES = 2 * MIB };
+enum { DISPATCHER_STACK_BYTES = 2 * MIB, TICK_NANOS = 50 * NANOS_PER_MILLI };
 
 static uint32_t pending[NSIG];
 static uint32_t arrivals; // A futex.
@@ -51,7 +52,8 @@ static int await_signal(void) {
       fetch_add(&pending[number], -1);
       return number;
     }
-    futex_wait(&arrivals, seen, NO_DEADLINE);
+    futex_wait(&arrivals, seen, hooks.tick ? monotonic_nanos() + TICK_NANOS : NO_DEADLINE);
+    if (hooks.tick) hooks.tick();
   }
 }
 

@@ -33,20 +33,21 @@ static const struct {
 } ranges[] = {
     {"Percentage", 0, 100},     {"FreeRatio", 0, 100}, {"TenuringThreshold", 0, 16},
     {"SurvivorRatio", 1, 1e9},  {"GzipLevel", 0, 9},   {"ThreadStackSize", 0, 1 << 20},
-    {"TraceDepth", 0, 1 << 30},
+    {"TraceDepth", 0, 1 << 30}, {"NewRatio", 0, 1e9},  {"PauseMillis", 0, 1e9},
+    {"MSPerMB", 0, 1e9},
 };
 
 static const void *default_value(const Flag *flag) { return (const char *)&defaults + flag->offset; }
 
 const Flag *flag_find(const char *name) {
-  each_flag(flag) {
+  each_flag (flag) {
     if (text_equals(flag->name, name)) return flag;
   }
   return NULL;
 }
 
 bool flag_is_set(const void *value) {
-  each_flag(flag) {
+  each_flag (flag) {
     if (flag_value(flag) == value) return origins[flag - flag_table];
   }
   return false;
@@ -176,7 +177,7 @@ static int compare_names(const void *a, const void *b) {
 
 static void print_sorted(Buffer *out, void (*print)(Buffer *out, const Flag *flag)) {
   const Flag *sorted[COUNT_OF(flag_table)];
-  each_flag(flag) sorted[flag - flag_table] = flag;
+  each_flag (flag) sorted[flag - flag_table] = flag;
   qsort(sorted, flag_count, sizeof(const Flag *), compare_names);
   for (size_t i = 0; i < flag_count; i++) print(out, sorted[i]);
 }
@@ -211,7 +212,7 @@ void flags_print_all(Buffer *out) {
 
 void flags_print_help(Buffer *out) {
   buffer_puts(out, "| Flag | Default | Meaning |\n|---|---|---|\n");
-  each_flag(flag) {
+  each_flag (flag) {
     buffer_printf(out, "| `%s` | ", flag->name);
     if (flag->type == FLAG_TYPE_REAL)
       buffer_printf(out, "%g", *(const double *)default_value(flag));

@@ -44,6 +44,8 @@ typedef struct Hooks {
   void (*allocation_sampled)(Thread *t, Object *object);
   // SIGQUIT came. Runs on the Signal Dispatcher.
   void (*quit_signal)(Thread *t);
+  // Called 20 times a second, outside the running state and perhaps on a thread that is not attached.
+  void (*tick)(void);
 } Hooks;
 
 extern Hooks hooks;

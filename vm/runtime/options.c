@@ -23,3 +23,8 @@ void options_set_property(const char *key, const char *value) {
   else
     vec_push(&options.properties, (Property){key, value});
 }
+
+void options_print_arguments(Buffer *out) {
+  vec_each (argument, &options.vm_arguments)
+    buffer_printf(out, "%s%s", argument == options.vm_arguments.items ? "" : " ", *argument);
+}

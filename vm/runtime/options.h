@@ -1,6 +1,7 @@
 // The VM's settings. One table of flags yields the fields, their parsing, the help and the manual's list.
 #pragma once
 
+#include "common/buffer.h"
 #include "common/vec.h"
 
 // Types: BOOL, INT (int64_t), SIZE (bytes, with k, m or g), REAL, TEXT (NULL when unset).
@@ -77,7 +78,9 @@
   X(SIZE, MaxMetaspaceSize, 0, "The most memory for class metadata; 0 for as much as there is room for") \
   X(BOOL, BytecodeVerificationLocal, false, "Verify the boot loader's classes") \
   X(BOOL, BytecodeVerificationRemote, true, "Verify all other classes") \
-  X(BOOL, TraceClassLoading, false, "Print each class as it is loaded (-verbose:class)") \
+  X(BOOL, TraceClassLoading, false, "Print each class as it is loaded or unloaded (-verbose:class)") \
+  X(BOOL, TraceClassUnloading, false, "Print each class as it is unloaded") \
+  X(BOOL, ClassUnloading, true, "Free the classes of unreachable loaders (off with -Xnoclassgc)") \
   \
   X(BOOL, UseCompiler, true, "Compile hot methods (off with -Xint)") \
   X(INT, CompileThreshold, 1000, "Calls before a method is compiled; 0 compiles it at once (-Xcomp)") \
@@ -158,6 +161,7 @@ typedef struct Options {
   bool enable_preview;
   const char *jdwp;         // What follows -agentlib:jdwp=, or NULL.
   VEC(char *) logs;         // What follows each -Xlog.
+  const char *gc_log_file;  // What follows -Xloggc:, or NULL.
   VEC(char *) vm_arguments; // All, as given.
   VEC(AgentOption) agents;  // All but JDWP.
   VEC(Property) properties; // The system properties that the VM and the command line define.
@@ -174,3 +178,5 @@ extern Options options;
 const char *options_property(const char *key);
 // Keeps both pointers.
 void options_set_property(const char *key, const char *value);
+// Appends vm_arguments, with spaces between them.
+void options_print_arguments(Buffer *out);

@@ -1,5 +1,6 @@
 #include "vm/runtime/thread.h"
 
+#include "common/clock.h"
 #include "vm/heap/heap.h"
 #include "vm/os/memory.h"
 #include "vm/runtime/call.h"
@@ -57,6 +58,7 @@ static Thread *thread_new(size_t stack_bytes, bool daemon, bool internal) {
   *thread = (Thread){.jni_functions = jni_function_table,
                      .state = THREAD_BLOCKED,
                      .status = STATUS_RUNNABLE,
+                     .created_nanos = monotonic_nanos(),
                      .daemon = daemon,
                      .internal = internal};
   thread->locks = thread->locks_top = thread->locks_end = locks;

@@ -83,6 +83,7 @@ struct Thread {
   bool daemon;
   bool internal;   // One of the VM's own: hidden from Java code and debuggers.
   uint32_t serial; // Counts from 1 in the order of creation.
+  int64_t created_nanos;
   pid_t os_id;
   pthread_t os_thread;
   char *stack_start, *stack_end; // The C stack, low address first.

@@ -8,7 +8,7 @@
 bool service_prepare(Error *error);
 // Once the VM has booted.
 void service_init(Thread *t);
-// When the VM halts.
-void service_exit(Thread *t);
-// SIGQUIT, on an ordinary thread: a tool wants to attach, or else the user wants a thread dump.
-void service_on_quit_signal(Thread *t);
+// When the VM halts, with the world stopped.
+void service_exit(void);
+// What SIGQUIT asks for: a thread dump on standard output, and what else the flags say.
+void service_print_state(Thread *t);

@@ -64,8 +64,7 @@ static bool put_property(Thread *t, Handle properties, const char *name, const c
 JVM_EXPORT jobject JVM_InitAgentProperties(JNIEnv *env, jobject properties) {
   ENTER_VM(env);
   Buffer arguments = {0};
-  vec_each (argument, &options.vm_arguments)
-    buffer_printf(&arguments, "%s%s", arguments.length ? " " : "", *argument);
+  options_print_arguments(&arguments);
   Handle table = (Handle)properties;
   bool filled = put_property(t, table, "sun.java.command", options_property("sun.java.command")) &&
                 put_property(t, table, "sun.jvm.flags", NULL) &&

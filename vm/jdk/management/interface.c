@@ -4,6 +4,7 @@
 #include "vm/jdk/management/memory.h"
 #include "vm/jdk/release.h"
 #include "vm/runtime/flags.h"
+#include "vm/runtime/log.h"
 
 #include <unistd.h>
 
@@ -100,6 +101,9 @@ static jboolean get_bool_attribute(JNIEnv *env UNUSED, BoolAttribute attribute) 
 }
 
 static jboolean set_bool_attribute(JNIEnv *env UNUSED, BoolAttribute attribute, jboolean value) {
+  if (attribute == VERBOSE_GC) log_configure(value ? "gc" : "gc=off", &(Error){0});
+  if (attribute == VERBOSE_CLASS)
+    log_configure(value ? "class+load,class+unload" : "class*=off", &(Error){0});
   return exchange(bool_attribute(attribute), value);
 }
 

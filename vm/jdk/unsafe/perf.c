@@ -1,12 +1,12 @@
 // jdk.internal.perf.Perf: the library's own counters, and reading those that other VMs publish, as jps does.
 #include "common/clock.h"
-#include "common/map.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/entry.h"
 #include "vm/jdk/reflect/convert.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/strings.h"
+#include "vm/service/counter_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,40 +15,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LAST_VARIABILITY = 3, LAST_UNIT = 6 };
-
-static Mutex counters_lock;
-static TextMap counters;
-
 static Value direct_buffer(Thread *t, void *memory, size_t size_bytes) {
   JNIEnv *env = env_of_thread(t);
   return ref_value(object_of((*env)->NewDirectByteBuffer(env, memory, (jlong)size_bytes)));
 }
 
-// Returns NULL if the name is taken. Counters are never freed.
-static void *add_counter(const Object *name, size_t size_bytes) {
-  const char *key = string_to_symbol(name)->text;
-  LOCK_SCOPE(&counters_lock);
-  if (text_map_get(&counters, key)) return NULL;
-  void *memory = arena_alloc(&counters.arena, size_bytes);
-  text_map_put(&counters, key, memory);
-  return memory;
-}
-
 // The arguments begin with the counter's name, variability and unit.
-static void *create_counter(Thread *t, const Value *args, size_t size_bytes) {
+static void *create_counter(Thread *t, const Value *args, size_t text_bytes) {
   void *memory = NULL;
   if (!args[1].ref)
     throw_null_pointer(t);
-  else if (args[2].i < 1 || args[2].i > LAST_VARIABILITY || args[3].i < 1 || args[3].i > LAST_UNIT)
+  else if (args[2].i < 1 || args[2].i > COUNTER_VARIABLE || args[3].i < 1 || args[3].i > UNIT_HERTZ)
     throw_illegal_argument(t, NULL);
-  else if (!(memory = add_counter(args[1].ref, size_bytes)))
+  else if (!(memory = counter_add(string_to_symbol(args[1].ref)->text, args[3].i, args[2].i, text_bytes)))
     throw_illegal_argument(t, "PerfLong name already exists");
   return memory;
 }
 
 static Value create_long(Thread *t, Value *args) {
-  int64_t *counter = create_counter(t, args, sizeof *counter);
+  int64_t *counter = create_counter(t, args, 0);
   if (!counter) return NO_VALUE;
   *counter = args[4].j;
   return direct_buffer(t, counter, sizeof *counter);

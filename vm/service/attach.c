@@ -1,0 +1,173 @@
+#include "vm/service/attach.h"
+
+#include "common/text.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/handles.h"
+#include "vm/runtime/safepoint.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+enum {
+  MAX_REQUEST_BYTES = 16 * KIB,
+  CLIENT_TIMEOUT_SECONDS = 10,
+  BACKLOG = 8,
+  RETRY_MICROS = 100 * 1000,
+  STATUS_OK = 0,
+  STATUS_FAILED = -1,
+  STATUS_BAD_VERSION = 101,
+};
+
+typedef struct Path {
+  char text[sizeof((struct sockaddr_un *)NULL)->sun_path];
+} Path;
+
+static Mutex lock;
+static int listener = -1;
+static bool stopped;
+
+static Path path_with_pid(const char *before, const char *after) {
+  Path path;
+  snprintf(path.text, sizeof path.text, "%s%d%s", before, getpid(), after);
+  return path;
+}
+
+static Path socket_path(void) { return path_with_pid("/tmp/.java_pid", ""); }
+
+static bool is_trusted(uid_t user) { return user == geteuid() || user == 0; }
+
+static bool is_trusted_file(Path path) {
+  struct stat status;
+  return lstat(path.text, &status) == 0 && is_trusted(status.st_uid);
+}
+
+bool attach_is_requested(void) {
+  return is_trusted_file(path_with_pid(".attach_pid", "")) ||
+         is_trusted_file(path_with_pid("/tmp/.attach_pid", ""));
+}
+
+// A request is five texts that each end with a NUL: the version, the operation and its arguments.
+static bool receive_request(int client, char *bytes, const char **texts, size_t count) {
+  size_t length = 0, start = 0;
+  for (size_t found = 0; found < count;) {
+    const char *end = memchr(bytes + start, '\0', length - start);
+    if (end) {
+      texts[found++] = bytes + start;
+      start = end + 1 - bytes;
+      if (!text_equals(texts[0], "1")) return true;
+      continue;
+    }
+    ssize_t received = TEMP_FAILURE_RETRY(recv(client, bytes + length, MAX_REQUEST_BYTES - length, 0));
+    if (received <= 0) return false;
+    length += received;
+  }
+  return true;
+}
+
+static void send_all(int client, const char *bytes, size_t length) {
+  for (ssize_t sent = 0; length && sent >= 0; bytes += sent, length -= sent)
+    sent = TEMP_FAILURE_RETRY(send(client, bytes, length, MSG_NOSIGNAL));
+}
+
+static void reply(int client, int status, const Buffer *text) {
+  char line[16];
+  send_all(client, line, snprintf(line, sizeof line, "%d\n", status));
+  send_all(client, text->data, text->length);
+}
+
+static bool admit(int client) {
+  struct ucred peer;
+  if (getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0) return false;
+  // A client that stalls must not shut out the others for ever.
+  struct timeval timeout = {.tv_sec = CLIENT_TIMEOUT_SECONDS};
+  return is_trusted(peer.uid) && setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) == 0;
+}
+
+// The thread is blocked before and after.
+static void serve(Thread *t, int client) {
+  char bytes[MAX_REQUEST_BYTES];
+  const char *texts[2 + ATTACH_ARGUMENT_COUNT] = {0};
+  AttachRequest request = {.socket = client};
+  if (admit(client) && receive_request(client, bytes, texts, COUNT_OF(texts))) {
+    Buffer out = {0};
+    int status = STATUS_BAD_VERSION;
+    if (text_equals(texts[0], "1")) {
+      request = (AttachRequest){texts[1], {texts[2], texts[3], texts[4]}, client};
+      setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0}, sizeof(struct timeval));
+      thread_become_running(t);
+      status = attach_perform(t, &request, &out) ? STATUS_OK : STATUS_FAILED;
+      thread_become_safe(t, THREAD_BLOCKED);
+    }
+    if (request.socket >= 0) reply(client, status, &out);
+    buffer_destroy(&out);
+  }
+  if (request.socket >= 0) close(client);
+}
+
+// Ends when its socket is shut down.
+static void listen_for_tools(Thread *t, void *context) {
+  int socket = (int)(intptr_t)context;
+  BLOCKING_SCOPE(t);
+  for (;;) {
+    int client = accept4(socket, NULL, NULL, SOCK_CLOEXEC);
+    if (client >= 0)
+      serve(t, client);
+    else if (errno == EINVAL)
+      break;
+    else
+      usleep(RETRY_MICROS); // Out of descriptors, most likely.
+  }
+  close(socket);
+}
+
+// The socket gets its name only once it is private and listening.
+static int open_socket(void) {
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  Path early = path_with_pid("/tmp/.java_pid", ".tmp");
+  memcpy(address.sun_path, early.text, strlen(early.text));
+  unlink(early.text);
+  int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (fd < 0) return -1;
+  if (fchmod(fd, 0600) == 0 && bind(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
+      listen(fd, BACKLOG) == 0 && rename(early.text, socket_path().text) == 0)
+    return fd;
+  int failure = errno;
+  unlink(early.text);
+  close(fd);
+  errno = failure;
+  return -1;
+}
+
+// Returns the new socket, or -1 if none is needed or possible. Cleaners of /tmp remove the old one's name.
+static int renew_socket(void) {
+  LOCK_SCOPE(&lock);
+  if (stopped || (listener >= 0 && access(socket_path().text, F_OK) == 0)) return -1;
+  if (listener >= 0) shutdown(listener, SHUT_RDWR);
+  listener = open_socket();
+  if (listener < 0)
+    fprintf(stderr, "cjvm: warning: tools cannot attach at %s: %s\n", socket_path().text, strerror(errno));
+  return listener;
+}
+
+void attach_start(Thread *t) {
+  int socket = renew_socket();
+  if (socket < 0 ||
+      thread_start_service(t, "Attach Listener", true, listen_for_tools, (void *)(intptr_t)socket))
+    return;
+  t->exception = NULL;
+  fputs("cjvm: warning: tools cannot attach: there is no thread for them\n", stderr);
+  LOCK_SCOPE(&lock);
+  unlink(socket_path().text);
+  close(socket);
+  listener = -1;
+}
+
+void attach_stop(void) {
+  LOCK_SCOPE(&lock);
+  if (listener >= 0) unlink(socket_path().text);
+  stopped = true;
+}
