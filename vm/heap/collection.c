@@ -14,14 +14,17 @@
 
 // A helper is worth waking for this many bytes to copy, and for this many to mark or look through the cards
 // of.
-#define COPY_BYTES_PER_WORKER (512 * KIB)
+#define COPY_BYTES_PER_WORKER (1 * MIB)
 #define HEAP_BYTES_PER_WORKER (4 * MIB)
+#define SMALL_REQUEST_BYTES (4 * KIB)
+// On a busy machine, waiting for a helper that has lost its processor costs more than a short job does.
+enum { BUSY_MACHINE_DISCOUNT = 8 };
 enum { CARD_SCAN_SPEEDUP = 1024, MAX_FUTILE_COLLECTIONS = 5, STRESS_FULL_INTERVAL = 512, POISON_BYTE = 0xdb };
 
 CollectionTotals collection_totals[COLLECTION_KIND_COUNT];
 static CollectionListener *first_listener;
 static size_t free_bytes_after_full = SIZE_MAX;
-static bool promotion_failed;
+static bool promotion_failed, reserve_released;
 
 bool heap_is_walkable(void) { return !promotion_failed; }
 
@@ -33,6 +36,7 @@ void heap_add_listener(CollectionListener *listener) {
 static uint32_t choose_worker_count(size_t worth) {
   if (!collector->parallel) return 1;
   if (flags.ParallelGCThreads) return MIN(flags.ParallelGCThreads, MAX_WORKERS);
+  if (worth > 1 && workers_lack_processors()) worth /= BUSY_MACHINE_DISCOUNT;
   if (worth < 2) return 1;
   uint32_t processors = heap_processor_count();
   if (processors > 8) processors = 8 + (processors - 8) * 5 / 8;
@@ -126,7 +130,15 @@ char *heap_claim(size_t size_bytes) {
   return start ? memset(start, 0, size_bytes) : NULL;
 }
 
-static bool over_overhead_limit(void) {
+// Filling the last bytes would take ever more collections, and leave nothing with which to report the error.
+// So the first OutOfMemoryError comes while this much is still free.
+static size_t reserve_bytes(void) {
+  return MIN(MAX(flags.MaxHeapSize / 128, 256 * KIB), flags.MaxHeapSize / 16);
+}
+
+static bool is_exhausted(size_t request_bytes) {
+  if (free_bytes_after_full >= request_bytes + 2 * reserve_bytes()) reserve_released = false;
+  if (!reserve_released && free_bytes_after_full < request_bytes + reserve_bytes()) return true;
   return collector->parallel && flags.UseGCOverheadLimit &&
          sizing.futile_collections >= MAX_FUTILE_COLLECTIONS;
 }
@@ -137,7 +149,7 @@ char *heap_claim_without_collecting(size_t size_bytes) {
 }
 
 static char *claim_after_full(size_t size_bytes) {
-  return over_overhead_limit() ? NULL : heap_claim_without_collecting(size_bytes);
+  return is_exhausted(size_bytes) ? NULL : heap_claim_without_collecting(size_bytes);
 }
 
 char *collect_and_claim(Thread *t, size_t size_bytes, const char **failure) {
@@ -145,12 +157,16 @@ char *collect_and_claim(Thread *t, size_t size_bytes, const char **failure) {
   if (start || !collector->collects) return start;
   bool eden_will_do = size_bytes <= space_capacity_bytes(&spaces.eden) && !sizing_wants_full();
   if (eden_will_do && collect_young(t, ALLOCATION_FAILURE) && (start = heap_claim(size_bytes))) return start;
-  bool more_to_gain = collect_full(t, ALLOCATION_FAILURE, size_bytes, false);
+  bool nearly_full = free_bytes_after_full < 4 * reserve_bytes();
+  bool more_to_gain = collect_full(t, ALLOCATION_FAILURE, size_bytes, nearly_full);
   if ((start = claim_after_full(size_bytes))) return start;
   if (more_to_gain) collect_full(t, ALLOCATION_FAILURE, size_bytes, true);
   if ((start = claim_after_full(size_bytes))) return start;
   // HotSpot's default collector has no such message, so only those who chose Parallel get it.
-  if (over_overhead_limit() && heap_collector_was_chosen()) *failure = "GC overhead limit exceeded";
+  bool limited = collector->parallel && heap_collector_was_chosen() && flags.UseGCOverheadLimit;
+  if (limited && size_bytes <= SMALL_REQUEST_BYTES && size_bytes <= free_bytes_after_full)
+    *failure = "GC overhead limit exceeded";
+  reserve_released = true;
   sizing.futile_collections = 0;
   return NULL;
 }

@@ -82,7 +82,7 @@ static void place_eden(size_t reserved_bytes) {
 // With everything in the old generation, which will have `old_bytes` in it.
 static void place_young(size_t old_bytes, size_t old_goal_bytes) {
   size_t free_bytes = heap_bytes() - old_bytes;
-  sizing.tight = free_bytes < heap_bytes() / 32;
+  sizing.tight = free_bytes < 2 * SMALLEST_EDEN_BYTES;
   size_t survivor_bytes = sizing.tight ? 0 : MIN(survivor_share(sizing.young_max_bytes), free_bytes / 8);
   spaces_place_survivors(align_down(survivor_bytes, SPACE_ALIGNMENT));
   // The old generation may take eden's place, until eden is too small to be worth collecting alone.

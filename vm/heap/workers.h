@@ -11,6 +11,10 @@ enum { MAX_WORKERS = 64 };
 // for them.
 void workers_run(uint32_t count, void (*job)(uint32_t worker));
 
+// Whether helpers were lately kept waiting for a processor. Asking uses up some of that memory, so that they
+// get another try.
+bool workers_lack_processors(void);
+
 // In a forked child, which has none of the parent's helpers.
 void workers_forget(void);
 
