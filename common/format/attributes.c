@@ -174,7 +174,10 @@ static bool check_inner_class(Checker *c, Cursor entry) {
   if (outer && constant_class_name(c->constants, outer).text[0] == '[')
     return checker_fail(c, "Outer class is an array class in InnerClasses attribute");
   if (inner == outer) return checker_fail(c, "Class is both outer and inner class");
-  return check_class_flags(c, cursor_u16(&entry) & (INNER_CLASS_ACCESS_FLAGS | ACC_SUPER));
+  uint32_t access = cursor_u16(&entry);
+  if ((access & ACC_MODULE) && checker_since(c, 9))
+    return checker_fail(c, "An inner class cannot be a module");
+  return check_class_flags(c, access & (INNER_CLASS_ACCESS_FLAGS | ACC_SUPER));
 }
 
 static bool check_inner_classes(Checker *c, Owner *owner UNUSED, Cursor *in) {

@@ -52,10 +52,7 @@ static const char *skip_simple_name(const char *start, const char *end, uint8_t 
 }
 
 static const char *skip_binary_name(const char *at, const char *end) {
-  // As on other VMs, a slash may come first or last.
-  if (at < end && *at == '/') at++;
-  while ((at = skip_simple_name(at, end, ENDS_ANY_NAME)) && at < end && *at == '/')
-    if (++at == end || *at == ';') break;
+  while ((at = skip_simple_name(at, end, ENDS_ANY_NAME)) && at < end && *at == '/') at++;
   return at;
 }
 

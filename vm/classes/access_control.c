@@ -42,7 +42,7 @@ bool check_class_access(Thread *t, const Class *from, const Class *target) {
 static void note_nest_error(Thread *t, Class *cls, uint32_t host_index, const Class *host) {
   Buffer text = {0};
   if (host) {
-    linkage_format(&text, "Type %C (loader: %O) is not a nest member of %C (loader: %O): %s", cls,
+    linkage_format(&text, "Type %C (loader: %O) is not a nest member of type %C (loader: %O): %s", cls,
                    cls->loader, host, host->loader,
                    class_same_package(cls, host) ? "current type is not listed as a nest member"
                                                  : "types are in different packages");

@@ -3,8 +3,6 @@
 #include "vm/classes/linkage_error.h"
 #include "vm/classes/loader.h"
 
-#include <stdlib.h>
-
 enum { FIRST_ITABLE_CAPACITY = 4 };
 
 static Mutex itables_lock;
@@ -73,22 +71,15 @@ InterfaceMatch method_most_specific(const Class *cls, const Symbol *name, const 
 static Method *throw_abstract(Thread *t, const Class *receiver, const Method *resolved,
                               const Method *selected) {
   if (!t) return NULL;
-  Buffer detail = {0}, signature = {0};
+  Buffer detail = {0};
   if (selected && selected != resolved)
     linkage_format(&detail, " Selected method is 'abstract %M'.", selected);
-  linkage_format(&signature, "%M", resolved);
-  // Here the method goes without its class.
-  const char *text = buffer_text(&signature), *space = strchr(text, ' ');
-  char *result = xstrndup(text, (size_t)(space - text));
   throw_linkage(t, "AbstractMethodError",
-                "Receiver class %C does not define or inherit an implementation of the resolved method '%s%s "
-                "%s' of %K %C.%s",
-                receiver, resolved->access & ACC_ABSTRACT ? "abstract " : "", result,
-                space + class_java_name(resolved->holder)->length + 2, resolved->holder, resolved->holder,
-                buffer_text(&detail));
-  free(result);
+                "Receiver class %C does not define or inherit an implementation of the resolved method "
+                "'%s%G' of %K %C.%s",
+                receiver, resolved->access & ACC_ABSTRACT ? "abstract " : "", resolved, resolved->holder,
+                resolved->holder, buffer_text(&detail));
   buffer_destroy(&detail);
-  buffer_destroy(&signature);
   return NULL;
 }
 

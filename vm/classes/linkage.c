@@ -97,7 +97,9 @@ static Method *find_polymorphic(const MemberReference *reference) {
 }
 
 static bool check_method(Thread *t, const MemberReference *reference, const Method *method) {
-  if (!method || (method->name->text[0] == '<' && method->holder != reference->named))
+  if (method && method->name->text[0] == '<' && method->holder != reference->named)
+    return throw_linkage(t, "NoSuchMethodError", "%C: method '%G' not found", reference->named, method);
+  if (!method)
     return throw_linkage(t, "NoSuchMethodError", "'%D'", reference->named, reference->name,
                          reference->descriptor);
   Class *from = reference->from, *holder = method->holder;

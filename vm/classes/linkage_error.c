@@ -24,7 +24,7 @@ static void append_type(Buffer *out, const char *descriptor) {
 
 static void append_method(Buffer *out, const Class *holder, const Symbol *name, const Symbol *descriptor) {
   append_type(out, descriptor_result(descriptor->text));
-  buffer_printf(out, " %s.%s(", class_java_name(holder)->text, name->text);
+  buffer_printf(out, " %s%s%s(", holder ? class_java_name(holder)->text : "", holder ? "." : "", name->text);
   for (const char *p = descriptor->text + 1; *p != ')'; p = descriptor_next(p)) {
     if (p > descriptor->text + 1) buffer_puts(out, ", ");
     append_type(out, p);
@@ -102,6 +102,7 @@ static void append_directive(Buffer *out, char directive, va_list *args) {
   case 'P': return append_location_and_parent(out, argument);
   case 'L': return class_describe_location(out, argument, va_arg(*args, const Class *));
   case 'M': return append_method(out, method->holder, method->name, method->descriptor);
+  case 'G': return append_method(out, NULL, method->name, method->descriptor);
   default:
     assert(directive == 'D');
     symbol = va_arg(*args, const Symbol *);

@@ -9,6 +9,7 @@
 //   %s  text                  %u  a uint32_t             %S  a Symbol         %N  a Symbol, dotted
 //   %C  a Class's name        %K  "class", "abstract class" or "interface"    %O  a Loader
 //   %M  a Method, as void a.B.m(int)        %D  the same from a Class, a name and a descriptor
+//   %G  a Method without its class, as void m(int)
 //   %T  the type of a descriptor Symbol     %U  a Module, as "module m" or "unnamed module @0x1234"
 //   %L  where two Classes are (class_describe_location)       %P  where one is, and its loader's parent
 bool throw_linkage(Thread *t, const char *error, const char *format, ...) __attribute__((cold));

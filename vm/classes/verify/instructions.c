@@ -80,7 +80,10 @@ static bool apply_listed_effect(Verifier *v) {
 
 static bool check_local_number(Verifier *v, VType type) {
   return v->instruction.index + vtype_is_wide(type) < v->method->max_locals ||
-         verifier_fail(v, "Illegal local variable number", NULL);
+         verifier_fail(v,
+                       opcode_table[v->instruction.op].flags & OPF_STORES ? "Local variable table overflow"
+                                                                          : "Illegal local variable number",
+                       NULL);
 }
 
 // `letter` is as in the opcode table.
@@ -117,7 +120,8 @@ static bool pop_array(Verifier *v, const char *letters, VType *array) {
   if (!verifier_pop_reference(v, array)) return false;
   if (*array == V_NULL || (vtype_is_array(*array) && strchr(letters, vtype_name(*array)->text[1])))
     return true;
-  return verifier_fail(v, BAD_OPERAND, "The operand is not an array of the right type.");
+  return verifier_fail(v, arena_printf(&v->method_arena, BAD_OPERAND " in %s", verifier_mnemonic(v)),
+                       "The operand is not an array of the right type.");
 }
 
 static bool verify_array_access(Verifier *v) {

@@ -75,6 +75,8 @@ typedef struct Verifier {
 bool verifier_fail(Verifier *v, const char *problem, const char *reason) __attribute__((cold));
 // The same for a type that does not fit, unless finding that out has thrown already.
 bool verifier_fail_type(Verifier *v, const char *problem, VType found, VType wanted) __attribute__((cold));
+// The current instruction's name.
+const char *verifier_mnemonic(Verifier *v);
 // Checks that the current frame may flow to the bci.
 bool verify_branch(Verifier *v, int32_t target);
 

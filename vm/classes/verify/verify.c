@@ -7,6 +7,7 @@
 #include "vm/classes/pool.h"
 #include "vm/classes/verify/verifier.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/handles.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/upcalls.h"
 
@@ -22,15 +23,20 @@ static void describe_types(Buffer *out, const char *label, const VType *types, u
   buffer_puts(out, count > MAX_SHOWN ? ", ... }\n" : " }\n");
 }
 
+const char *verifier_mnemonic(Verifier *v) {
+  uint8_t code = v->method->code[v->instruction.bci];
+  char *name = arena_strdup(&v->method_arena, code < OPCODE_COUNT ? opcode_table[code].name : "<illegal>");
+  for (char *c = name; *c; c++) *c = (char)tolower(*c);
+  return name;
+}
+
 bool verifier_fail(Verifier *v, const char *problem, const char *reason) {
   const Method *method = v->method;
   uint32_t bci = v->instruction.bci;
   Buffer text = {0};
   linkage_format(&text, "%s\nException Details:\n  Location:\n    %S.%S%S @%u: ", problem, v->cls->name,
                  method->name, method->descriptor, bci);
-  for (const char *c = method->code[bci] < OPCODE_COUNT ? opcode_table[method->code[bci]].name : "<illegal>";
-       *c; c++)
-    buffer_u8(&text, (uint8_t)tolower(*c));
+  buffer_puts(&text, verifier_mnemonic(v));
   buffer_printf(&text, "\n  Reason:\n    %s\n  Current Frame:\n    bci: @%u\n    flags: { %s}\n",
                 reason ? reason : "Error exists in the bytecode", bci,
                 v->frame.this_uninitialized ? "flagThisUninit " : "");
@@ -129,6 +135,24 @@ static bool check_handler_table(Verifier *v) {
   return true;
 }
 
+// A debugger relies on each variable's range beginning and ending with an instruction.
+static bool check_variable_ranges(Verifier *v) {
+  enum { ENTRY_BYTES = 10 };
+  const Method *method = v->method;
+  for (AttributeReader reader = attributes_open(method->code_attributes); attributes_next(&reader);) {
+    if (pool_utf8(method->pool, reader.name) != SYM("LocalVariableTable")) continue;
+    for (uint32_t at = 2; at < reader.contents.size_bytes; at += ENTRY_BYTES) {
+      uint32_t start = load_be16(reader.contents.data + at),
+               length = load_be16(reader.contents.data + at + 2);
+      if (v->starts[start] && v->starts[start + length]) continue;
+      return throw_linkage(v->t, "ClassFormatError", "Illegal local variable table %s %u in method '%M'",
+                           v->starts[start] ? "length" : "start_pc", v->starts[start] ? length : start,
+                           method);
+    }
+  }
+  return true;
+}
+
 // Returns the method's instructions in order, with their number in *count.
 static const Bytecode *decode_all(Verifier *v, uint32_t *count) {
   const Method *method = v->method;
@@ -189,7 +213,8 @@ static bool verify_method(Verifier *v, const Method *method) {
   begin_method(v, method);
   uint32_t count, *matched_versions = arena_array(&v->method_arena, uint32_t, method->handler_count);
   const Bytecode *instructions = decode_all(v, &count);
-  if (!instructions || !check_handler_table(v) || !verifier_read_stack_map(v)) return false;
+  if (!instructions || !check_handler_table(v) || !check_variable_ranges(v) || !verifier_read_stack_map(v))
+    return false;
   bool falls_through = true;
   for (uint32_t i = 0; i < count; i++) {
     v->instruction = instructions[i];
@@ -234,6 +259,9 @@ bool class_verify(Thread *t, Class *cls) {
       cls->major_version == CLASSFILE_VERSION(6) && (exception_pending_is(t, JAVA_LANG "VerifyError") ||
                                                      exception_pending_is(t, JAVA_LANG "ClassFormatError"));
   if (!may_fall_back) return false;
-  t->exception = NULL;
-  return class_verify_by_inference(t, cls);
+  HANDLE_SCOPE(t);
+  Handle first_error = handle_new(t, exception_take(t));
+  if (class_verify_by_inference(t, cls)) return true;
+  if (exception_pending_is(t, JAVA_LANG "VerifyError")) t->exception = *first_error;
+  return false;
 }
