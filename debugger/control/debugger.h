@@ -1,0 +1,70 @@
+// The state of a debugging session, which outlasts each run of the program. Nothing in this layer prints:
+// results are returned, and what happens while the program runs goes to an observer.
+#pragma once
+
+#include "debugger/control/program.h"
+#include "debugger/expr/scope.h"
+#include "debugger/target/events.h"
+
+typedef struct Observer {
+  // A line without its end. It may quote the program's text as it is.
+  void (*notice)(const char *line);
+  // The output of a dprintf, ready to be shown.
+  void (*output)(const char *text);
+} Observer;
+
+typedef struct Debugger {
+  Error error;
+  Arena scratch; // Emptied between commands.
+  Observer observer;
+
+  Program program;
+  ClassPath class_path;
+  Sources sources;
+  Dollars dollars;
+  char *private_folder;
+
+  Target *target;  // NULL while no program is being debugged.
+  Process process; // If we launched it.
+  bool attached;
+  struct timespec loaded_at; // Class files changed since then are new to the VM.
+  Frame frame;               // The selected one.
+  Buffer typed_ahead;        // Input that the program left unread.
+
+  VEC(struct Breakpoint *) breakpoints;
+  int last_breakpoint_number;
+  VEC(struct PendingAccess) pending_accesses;
+  VEC(struct TracedCall) traced_calls;
+  Request uncaught_exceptions, out_of_memory;
+  uint64_t reported_out_of_memory;
+  struct HeapSnapshot *heap_snapshot; // Of the current stop.
+
+  VEC(char *) skips; // Patterns for what `step` does not enter.
+  bool steps_into_library;
+  int call_timeout_seconds; // 0 for none.
+  bool recording, backwards;
+} Debugger;
+
+void debugger_init(Debugger *debugger, Observer observer);
+// Ends a launched program, and lets go of an attached one.
+void debugger_destroy(Debugger *debugger);
+// Frees the temporary results of the last command.
+void debugger_release(Debugger *debugger);
+
+void debugger_notify(Debugger *debugger, const char *format, ...) PRINTF_LIKE(2);
+// Each fails with a line that says what is missing.
+bool debugger_require_program(Debugger *debugger);
+bool debugger_require_frame(Debugger *debugger);
+// For expressions in that frame, which may be none.
+Scope debugger_scope(Debugger *debugger, Frame frame);
+// A folder that only this user can enter, removed at the end. Returns NULL on failure.
+const char *debugger_private_folder(Debugger *debugger);
+void remove_tree(const char *path);
+// Returns NULL if the source cannot be found.
+const SourceFile *debugger_source(Debugger *debugger, Type *type);
+// The innermost frame of the program's own code, or else frame 0.
+Frame debugger_own_frame(Debugger *debugger, uint64_t thread);
+// Library and generated code, which backtraces fold.
+bool method_is_foreign(Method *method);
+// Appends "Shop.total (order=Order{id=7})".
+void describe_call(Target *target, Frame frame, Buffer *out);

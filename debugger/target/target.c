@@ -1,0 +1,94 @@
+#include "debugger/target/target.h"
+
+#include "common/text.h"
+
+static bool read_version(Target *target) {
+  Reply reply = link_call(&target->link, JDWP_VM_VERSION);
+  reply_string(&reply, &target->scratch);
+  uint32_t major = reply_u32(&reply), minor = reply_u32(&reply);
+  target->java_release = (int)(major == 1 ? minor : major);
+  target->vm_version = reply_string(&reply, &target->permanent);
+  target->vm_name = reply_string(&reply, &target->permanent);
+  target->is_cjvm = text_equals(target->vm_name, "cjvm");
+  return reply.ok;
+}
+
+Target *target_open(int socket, Error *error) {
+  Target *target = xcalloc(1, sizeof *target);
+  target->error = error;
+  if (link_open(&target->link, socket, error) && read_version(target)) return target;
+  target_close(target);
+  return NULL;
+}
+
+void target_close(Target *target) {
+  target_release(target);
+  link_close(&target->link);
+  vec_destroy(&target->events);
+  vec_destroy(&target->listed_types);
+  vec_destroy(&target->pinned);
+  vec_destroy(&target->abandoned_calls);
+  map_destroy(&target->kept);
+  map_destroy(&target->types);
+  map_destroy(&target->thread_numbers);
+  arena_destroy(&target->permanent);
+  free(target);
+}
+
+void target_release(Target *target) {
+  map_destroy(&target->objects);
+  map_destroy(&target->stacks);
+  arena_destroy(&target->scratch);
+  link_release(&target->link);
+}
+
+void target_forget_state(Target *target) {
+  map_destroy(&target->objects);
+  map_destroy(&target->stacks);
+  target->listed_types.count = 0;
+}
+
+bool target_suspend(Target *target) {
+  if (target->suspended) return true;
+  target_forget_state(target);
+  target->suspended = link_call(&target->link, JDWP_VM_SUSPEND).ok;
+  return target->suspended;
+}
+
+bool target_resume(Target *target) {
+  if (!target->suspended) return true;
+  target_unpin_all(target);
+  target_forget_state(target);
+  target->suspended = false;
+  target->event_thread = 0;
+  return link_call(&target->link, JDWP_VM_RESUME).ok;
+}
+
+bool target_pin(Target *target, uint64_t object) {
+  if (map_get(&target->kept, object)) return true;
+  if (!link_ask(&target->link, JDWP_OBJECT_DISABLE_COLLECTION, object).ok) return false;
+  target_release_later(target, object);
+  return true;
+}
+
+void target_release_later(Target *target, uint64_t object) {
+  if (!map_get(&target->kept, object)) vec_push(&target->pinned, object);
+}
+
+void target_unpin_all(Target *target) {
+  vec_each (object, &target->pinned) link_ask(&target->link, JDWP_OBJECT_ENABLE_COLLECTION, *object);
+  target->pinned.count = 0;
+}
+
+bool target_keep(Target *target, uint64_t object) {
+  // Some VMs count pins and some do not, so no temporary pin may be released later.
+  for (size_t i = target->pinned.count; i--;)
+    if (target->pinned.items[i] == object) vec_remove(&target->pinned, i);
+  map_put(&target->kept, object, target);
+  return link_ask(&target->link, JDWP_OBJECT_DISABLE_COLLECTION, object).ok;
+}
+
+bool target_require_cjvm(Target *target, const char *feature) {
+  return target->is_cjvm ||
+         error_set(target->error, "%s needs cjvm, and this program runs on %s", feature, target->vm_name);
+}

@@ -1,0 +1,233 @@
+#include "debugger/target/types.h"
+
+#include "common/text.h"
+
+static void read_name(Type *type, Reply *reply) {
+  Arena *arena = &type->target->permanent;
+  if (reply->ok) type_set_signature(type, arena, reply_string(reply, arena));
+}
+
+// A VM that reports a class as its own ancestor is not believed.
+static void read_super(Type *type, Reply *reply) {
+  uint64_t id = reply_id(reply, ID_TYPE);
+  Type *super = id ? type_by_id(type->target, JDWP_TYPE_TAG_CLASS, id) : NULL;
+  for (const Type *ancestor = super; ancestor; ancestor = ancestor->super)
+    if (ancestor == type) return;
+  type->super = super;
+}
+
+static void read_interfaces(Type *type, Reply *reply) {
+  size_t count = reply_count(reply);
+  Type **interfaces = arena_array(&type->target->permanent, Type *, count);
+  for (size_t i = 0; i < count; i++)
+    interfaces[i] = type_declare(type->target, JDWP_TYPE_TAG_INTERFACE, reply_id(reply, ID_TYPE));
+  types_load(type->target, interfaces, count, TYPE_NAME);
+  type->interfaces = (TypeList){interfaces, count};
+}
+
+static void read_fields(Type *type, Reply *reply) {
+  Arena *arena = &type->target->permanent;
+  type->fields.count = reply_count(reply);
+  type->fields.items = arena_array(arena, Field, type->fields.count);
+  vec_each (field, &type->fields) {
+    field->holder = type;
+    field->id = reply_id(reply, ID_FIELD);
+    field->name = reply_string(reply, arena);
+    field->signature = reply_string(reply, arena);
+    field->modifiers = reply_u32(reply);
+  }
+}
+
+static void read_methods(Type *type, Reply *reply) {
+  Arena *arena = &type->target->permanent;
+  type->methods.count = reply_count(reply);
+  type->methods.items = arena_array(arena, Method, type->methods.count);
+  vec_each (method, &type->methods) {
+    method->holder = type;
+    method->id = reply_id(reply, ID_METHOD);
+    method->name = reply_string(reply, arena);
+    method->signature = reply_string(reply, arena);
+    method->modifiers = reply_u32(reply);
+  }
+}
+
+static void read_source(Type *type, Reply *reply) {
+  if (reply->ok) type->source_file = reply_string(reply, &type->target->permanent);
+}
+
+static void read_loader(Type *type, Reply *reply) { type->loader = reply_id(reply, ID_OBJECT); }
+
+static const struct PartReader {
+  TypePart part;
+  JdwpCommand command;
+  void (*read)(Type *type, Reply *reply);
+} PART_READERS[] = {
+    {TYPE_NAME, JDWP_TYPE_SIGNATURE, read_name},
+    {TYPE_SUPER, JDWP_CLASS_SUPERCLASS, read_super},
+    {TYPE_INTERFACES, JDWP_TYPE_INTERFACES, read_interfaces},
+    {TYPE_FIELDS, JDWP_TYPE_FIELDS, read_fields},
+    {TYPE_METHODS, JDWP_TYPE_METHODS, read_methods},
+    {TYPE_SOURCE, JDWP_TYPE_SOURCE_FILE, read_source},
+    {TYPE_LOADER, JDWP_TYPE_CLASS_LOADER, read_loader},
+};
+
+void types_load(Target *target, Type *const *types, size_t count, unsigned parts) {
+  VEC(struct PartRequest {
+    Type *type;
+    const struct PartReader *reader;
+    Ticket ticket;
+  }) requests = {0};
+  for (size_t i = 0; i < count; i++) {
+    for (const struct PartReader *reader = PART_READERS; reader < PART_READERS + COUNT_OF(PART_READERS);
+         reader++) {
+      if (!(parts & reader->part & ~types[i]->known_parts)) continue;
+      types[i]->known_parts |= reader->part;
+      Ticket ticket = link_begin_about(&target->link, reader->command, types[i]->id);
+      vec_push(&requests, (struct PartRequest){types[i], reader, ticket});
+    }
+  }
+  vec_each (request, &requests) {
+    Reply reply = link_await(&target->link, request->ticket);
+    request->reader->read(request->type, &reply);
+    if (reply.code == JDWP_ERROR_CLASS_NOT_PREPARED || reply.code == JDWP_ERROR_INTERRUPT)
+      request->type->known_parts &= ~request->reader->part;
+  }
+  vec_destroy(&requests);
+}
+
+static Type *with_part(Type *type, TypePart part) {
+  if (!(type->known_parts & part)) types_load(type->target, &type, 1, part);
+  return type;
+}
+
+void type_set_signature(Type *type, Arena *arena, const char *signature) {
+  type->signature = signature;
+  type->name = signature_to_name(arena, signature);
+  type->known_parts |= TYPE_NAME;
+}
+
+Type *type_declare(Target *target, uint8_t tag, uint64_t id) {
+  Type *type = map_get(&target->types, id);
+  if (type) return type;
+  type = arena_new(&target->permanent, Type);
+  *type = (Type){.target = target, .id = id, .tag = tag, .signature = "L?;", .name = "?"};
+  if (tag != JDWP_TYPE_TAG_CLASS) type->known_parts |= TYPE_SUPER;
+  if (tag == JDWP_TYPE_TAG_ARRAY)
+    type->known_parts |= TYPE_INTERFACES | TYPE_FIELDS | TYPE_METHODS | TYPE_SOURCE;
+  map_put(&target->types, id, type);
+  return type;
+}
+
+Type *type_by_id(Target *target, uint8_t tag, uint64_t id) {
+  return with_part(type_declare(target, tag, id), TYPE_NAME);
+}
+
+Type *reply_declared_type(Target *target, Reply *reply) {
+  uint8_t tag = reply_u8(reply);
+  return type_declare(target, tag, reply_id(reply, ID_TYPE));
+}
+
+static bool is_usable(const Type *type, uint32_t status) {
+  return type->tag == JDWP_TYPE_TAG_ARRAY || (status & JDWP_CLASS_STATUS_PREPARED);
+}
+
+const Types *target_types(Target *target) {
+  if (target->listed_types.count) return &target->listed_types;
+  Reply reply = link_call(&target->link, JDWP_VM_ALL_CLASSES);
+  for (uint32_t left = reply_count(&reply); left && reply.ok; left--) {
+    Type *type = reply_declared_type(target, &reply);
+    if (type->known_parts & TYPE_NAME)
+      reply_bytes(&reply, &(uint32_t){0});
+    else
+      read_name(type, &reply);
+    if (is_usable(type, reply_u32(&reply))) vec_push(&target->listed_types, type);
+  }
+  return &target->listed_types;
+}
+
+Type *target_find_type(Target *target, const char *signature, Type *context) {
+  Ticket ticket = link_begin(&target->link, JDWP_VM_CLASSES_BY_SIGNATURE);
+  link_put_string(&target->link, signature);
+  Reply reply = link_await(&target->link, ticket);
+  Type *found = NULL;
+  for (uint32_t left = reply_count(&reply); left && reply.ok; left--) {
+    Type *type = with_part(reply_declared_type(target, &reply), TYPE_NAME);
+    if (is_usable(type, reply_u32(&reply)) &&
+        (!found || (context && type_loader(type) == type_loader(context))))
+      found = type;
+  }
+  return found;
+}
+
+Type *type_super(Type *type) { return with_part(type, TYPE_SUPER)->super; }
+const TypeList *type_interfaces(Type *type) { return &with_part(type, TYPE_INTERFACES)->interfaces; }
+const Fields *type_fields(Type *type) { return &with_part(type, TYPE_FIELDS)->fields; }
+const Methods *type_methods(Type *type) { return &with_part(type, TYPE_METHODS)->methods; }
+const char *type_source_file(Type *type) { return with_part(type, TYPE_SOURCE)->source_file; }
+uint64_t type_loader(Type *type) { return with_part(type, TYPE_LOADER)->loader; }
+
+bool type_is_initialized(Type *type) {
+  if (type->initialized) return true;
+  Reply reply = link_ask(&type->target->link, JDWP_TYPE_STATUS, type->id);
+  return type->initialized = reply_u32(&reply) & JDWP_CLASS_STATUS_INITIALIZED;
+}
+
+static void add_once(Types *types, Type *type) {
+  vec_each (known, types)
+    if (*known == type) return;
+  if (type) vec_push(types, type);
+}
+
+const TypeList *type_lineage(Type *type) {
+  if (type->lineage.count) return &type->lineage;
+  Types lineage = {0};
+  for (Type *ancestor = type; ancestor; ancestor = type_super(ancestor)) vec_push(&lineage, ancestor);
+  for (size_t i = 0; i < lineage.count; i++)
+    vec_each (interface, type_interfaces(lineage.items[i])) add_once(&lineage, *interface);
+  if (type->tag != JDWP_TYPE_TAG_CLASS)
+    add_once(&lineage, target_find_type(type->target, SIGNATURE_OBJECT, NULL));
+  type->lineage.items = arena_copy(&type->target->permanent, lineage.items, lineage.count * sizeof(Type *));
+  type->lineage.count = lineage.count;
+  vec_destroy(&lineage);
+  return &type->lineage;
+}
+
+static bool array_extends(Type *array, const char *from, const char *to) {
+  while (*from == '[' && *to == '[') from++, to++;
+  if (text_equals(from, to)) return true;
+  if (!signature_is_reference(from) || *to != 'L') return false;
+  if (text_equals(to, SIGNATURE_OBJECT)) return true;
+  if (*from == '[')
+    return text_equals(to, "Ljava/lang/Cloneable;") || text_equals(to, "Ljava/io/Serializable;");
+  Type *element = target_find_type(array->target, from, array);
+  return element && !type_is_array(element) && type_extends(element, to);
+}
+
+bool type_extends(Type *type, const char *signature) {
+  if (type_is_array(type)) return array_extends(type, type->signature, signature);
+  vec_each (ancestor, type_lineage(type))
+    if (text_equals((*ancestor)->signature, signature)) return true;
+  return false;
+}
+
+static Field *declared_field(Type *type, const char *name) {
+  vec_each (field, type_fields(type))
+    if (text_equals(field->name, name)) return field;
+  return NULL;
+}
+
+Field *type_find_field(Type *type, const char *name) {
+  Field *field = declared_field(type, name);
+  for (size_t i = 1; !field && i < type_lineage(type)->count; i++)
+    field = declared_field(type->lineage.items[i], name);
+  return field;
+}
+
+Method *type_find_method(Type *type, const char *name, const char *signature) {
+  vec_each (ancestor, type_lineage(type)) {
+    vec_each (method, type_methods(*ancestor)) {
+      if (text_equals(method->name, name) && text_equals(method->signature, signature)) return method;
+    }
+  }
+  return NULL;
+}

@@ -1,0 +1,3 @@
+#include "tests/e2e/debugger/transcript.h"
+
+int main(void) { return run_all_transcripts(&ON_HOTSPOT); }
