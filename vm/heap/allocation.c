@@ -16,7 +16,6 @@ enum {
   SMALLEST_TLAB_BYTES = 2 * KIB,
   LARGEST_TLAB_BYTES = 256 * KIB,
   TLABS_PER_THREAD = 32, // In eden, if all threads allocate.
-  START_UP_BYTES = 2 * MIB,
   MAX_ARRAY_LENGTH = INT32_MAX - 2,
 };
 
@@ -54,7 +53,6 @@ static bool replace_tlab(Thread *t, size_t needed_bytes) {
   heap_retire_tlab(t);
   t->tlab.start = t->tlab.next = t->tlab.limit = t->tlab.zeroed = start;
   t->tlab.end = start + size_bytes;
-  if (start - spaces.eden.start > START_UP_BYTES) heap_use_huge_pages();
   return true;
 }
 
@@ -137,10 +135,7 @@ Object *heap_allocate_slowly(Thread *t, Class *cls, size_t size_bytes, int32_t l
   if (UNLIKELY(flags.StressGC) && fetch_add(&stress_count, 1) % flags.StressGCInterval == 0)
     collect_under_stress(t);
   char *memory = claim_in_tlab(t, size_bytes);
-  if (!memory) {
-    if (size_bytes > START_UP_BYTES) heap_use_huge_pages();
-    memory = heap_claim(size_bytes);
-  }
+  if (!memory) memory = heap_claim(size_bytes);
   if (!memory) return allocate_after_collecting(t, cls, size_bytes, length);
   return make_object(t, memory, cls, size_bytes, length);
 }

@@ -24,6 +24,3 @@ void heap_verify(const char *when);
 
 // Whether a flag named the collector.
 bool heap_collector_was_chosen(void);
-// Huge pages make faults and TLB misses rare, but a program that ends at once would only pay for zeroing
-// them.
-void heap_use_huge_pages(void);

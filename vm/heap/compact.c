@@ -2,6 +2,7 @@
 // words before it among them. So references are updated and objects moved in the same pass, region by region.
 #include "vm/heap/full.h"
 #include "vm/heap/marks.h"
+#include "vm/heap/pages.h"
 #include "vm/heap/roots.h"
 #include "vm/heap/workers.h"
 
@@ -139,6 +140,7 @@ static void compact_regions(uint32_t worker UNUSED) {
 void compact_marked(uint32_t worker_count, size_t tolerated_bytes) {
   first_moved = fill_gaps(dense_prefix_end(tolerated_bytes));
   Ref top = plan_destinations();
+  pages_prepare((char *)ref_decode(first_moved), (size_t)(top - first_moved) << REF_SHIFT);
   update_roots();
   next_region = 0;
   workers_run(worker_count, compact_regions);

@@ -3,6 +3,7 @@
 
 #include "common/clock.h"
 #include "vm/heap/collection.h"
+#include "vm/heap/pages.h"
 #include "vm/heap/sizing.h"
 #include "vm/heap/spaces.h"
 #include "vm/heap/statistics.h"
@@ -81,22 +82,16 @@ static bool choose_collector(Error *error) {
   return true;
 }
 
-void heap_use_huge_pages(void) {
-  static bool asked;
-  if (flags.UseTransparentHugePages && !load_relaxed(&asked) && !exchange(&asked, true))
-    spaces_use_huge_pages();
-}
-
 static void touch(const Space *space, size_t size_bytes) {
-  size_t step = memory_page_bytes();
-  for (size_t at = 0; at < MIN(size_bytes, space_capacity_bytes(space)); at += step)
+  size_bytes = MIN(size_bytes, space_capacity_bytes(space));
+  pages_prepare(space->start, size_bytes);
+  for (size_t at = 0, step = memory_page_bytes(); at < size_bytes; at += step)
     store_relaxed(space->start + at, 0);
 }
 
 bool heap_init(Error *error) {
   if (!choose_collector(error) || !sizing_init(collector->collects, error)) return false;
   if (flags.AlwaysPreTouch) {
-    heap_use_huge_pages();
     touch(&spaces.old, sizing.old_capacity_bytes);
     touch(&spaces.eden, flags.InitialHeapSize);
     touch(&spaces.from, sizing.survivor_bytes);

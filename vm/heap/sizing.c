@@ -22,6 +22,7 @@ Sizing sizing;
 static size_t eden_least_bytes, eden_goal_bytes, old_least_bytes;
 static double promotion_rate; // Recently promoted bytes for each collected one.
 static double young_time_share;
+static int64_t work_nanos_at_this_size;
 static int64_t last_end_nanos, last_full_end_nanos, young_nanos_since_full;
 
 static size_t clamp(size_t value, size_t least, size_t most) { return MIN(MAX(value, least), most); }
@@ -131,22 +132,28 @@ static void choose_tenuring_threshold(const YoungResult *result) {
   sizing.tenuring_threshold = MIN(age, most);
 }
 
-static void choose_eden_goal(int64_t pause_nanos, int64_t period_nanos) {
+// Doubling eden halves the cost of collections at best, and its new pages cost too. Nobody knows how long the
+// program will run, so it doubles once collections have cost what growing would have saved by now.
+static bool is_worth_growing(int64_t work_nanos) {
+  enum { GROWTH_NANOS_PER_MIB = NANOS_PER_MILLI };
+  work_nanos_at_this_size += work_nanos;
+  return work_nanos_at_this_size / 2 > (int64_t)(eden_goal_bytes * GROWTH_NANOS_PER_MIB / MIB);
+}
+
+static void choose_eden_goal(int64_t pause_nanos, int64_t work_nanos, int64_t period_nanos) {
   double share = (double)pause_nanos / (double)MAX(period_nanos, 1), goal = time_share_goal();
   young_time_share = (young_time_share * 3 + share) / 4;
-  size_t least = eden_least_bytes;
-  if (flags.MaxGCPauseMillis && pause_nanos > flags.MaxGCPauseMillis * NANOS_PER_MILLI) {
-    eden_goal_bytes /= 2;
-    least = SMALLEST_EDEN_BYTES;
-  } else if (flags.MaxGCPauseMillis && 2 * pause_nanos > flags.MaxGCPauseMillis * NANOS_PER_MILLI) {
-    return;
-  } else if (share > goal) {
-    eden_goal_bytes *= share > 10 * goal && !flags.MaxGCPauseMillis ? 4 : 2;
-  } else if (young_time_share < goal / 8) {
-    eden_goal_bytes -= eden_goal_bytes / 8;
-  }
-  if (flags.MaxGCPauseMillis) least = SMALLEST_EDEN_BYTES;
-  eden_goal_bytes = clamp(eden_goal_bytes, least, eden_share(sizing.young_max_bytes));
+  int64_t longest_nanos = flags.MaxGCPauseMillis ? flags.MaxGCPauseMillis * NANOS_PER_MILLI : INT64_MAX;
+  size_t size_bytes = eden_goal_bytes;
+  if (pause_nanos > longest_nanos)
+    size_bytes /= 2;
+  else if (young_time_share > goal && is_worth_growing(work_nanos) && pause_nanos < longest_nanos / 2)
+    size_bytes *= 2;
+  else if (young_time_share < goal / 8 && size_bytes > eden_least_bytes)
+    size_bytes = MAX(size_bytes - size_bytes / 8, eden_least_bytes);
+  if (size_bytes != eden_goal_bytes) work_nanos_at_this_size = 0;
+  size_t least = flags.MaxGCPauseMillis ? SMALLEST_EDEN_BYTES : eden_least_bytes;
+  eden_goal_bytes = clamp(size_bytes, least, eden_share(sizing.young_max_bytes));
 }
 
 void sizing_after_young(const YoungResult *result, size_t collected_bytes, int64_t start_nanos) {
@@ -156,7 +163,7 @@ void sizing_after_young(const YoungResult *result, size_t collected_bytes, int64
   young_nanos_since_full += now - start_nanos;
   if (result->failed) return;
   sizing.expected_copy_bytes = result->promoted_bytes + space_used_bytes(&spaces.from);
-  if (!flags.StressGC) choose_eden_goal(now - start_nanos, now - last_end_nanos);
+  if (!flags.StressGC) choose_eden_goal(now - start_nanos, result->work_nanos, now - last_end_nanos);
   last_end_nanos = now;
   place_eden(0);
   choose_tenuring_threshold(result);

@@ -1,9 +1,8 @@
 #include "vm/heap/spaces.h"
 
+#include "vm/heap/pages.h"
 #include "vm/os/fatal.h"
 #include "vm/os/memory.h"
-
-#include <sys/mman.h>
 
 Spaces spaces;
 uint8_t *heap_cards;
@@ -27,6 +26,7 @@ bool spaces_reserve(size_t size_bytes) {
   Space empty = {end, end, end};
   spaces = (Spaces){start, end, .old = {start, start, end}, .eden = empty, .from = empty, .to = empty};
   spaces.card_objects = spaces_new_table(sizeof(Ref), CARD_SHIFT);
+  pages_init();
   untouched_start = start;
   untouched_end = end;
   return true;
@@ -56,15 +56,13 @@ void spaces_place_eden(size_t size_bytes) {
 }
 
 void spaces_release_from(char *start) {
-  char *first = (char *)align_up((uintptr_t)start, 2 * MIB);
-  char *end = (char *)align_down((uintptr_t)spaces.eden.start, 2 * MIB);
+  char *first = (char *)align_up((uintptr_t)start, HUGE_PAGE_BYTES);
+  char *end = (char *)align_down((uintptr_t)spaces.eden.start, HUGE_PAGE_BYTES);
   if (first >= end || (first >= untouched_start && end <= untouched_end)) return;
-  memory_discard(first, end - first);
+  pages_release(first, end);
   untouched_start = first;
   untouched_end = end;
 }
-
-void spaces_use_huge_pages(void) { madvise(spaces.start, spaces.end - spaces.start, MADV_HUGEPAGE); }
 
 void spaces_zero_old(char *start, size_t size_bytes) {
   char *end = start + size_bytes;
@@ -78,6 +76,7 @@ char *space_claim(Space *space, const char *limit, size_t least_bytes, size_t *s
     size_t taken = MIN(*size_bytes, (size_t)(limit - top));
     if (!compare_exchange(&space->top, &top, top + taken)) continue;
     *size_bytes = taken;
+    pages_prepare(top, taken);
     return top;
   }
 }

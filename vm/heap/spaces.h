@@ -41,7 +41,6 @@ static inline size_t spaces_room_bytes(void) {
 void spaces_place_eden(size_t size_bytes);
 // Gives the pages from here to eden back to the system.
 void spaces_release_from(char *start);
-void spaces_use_huge_pages(void);
 // Zeroes new memory in the old generation, unless it has never been used.
 void spaces_zero_old(char *start, size_t size_bytes);
 

@@ -2,6 +2,7 @@
 // by the copy's Ref and LOCK_FORWARDED.
 #include "vm/heap/young.h"
 
+#include "common/clock.h"
 #include "vm/heap/cells.h"
 #include "vm/heap/references.h"
 #include "vm/heap/roots.h"
@@ -44,18 +45,24 @@ static void release_buffer(CopyBuffer *buffer, Space *space) {
   *buffer = (CopyBuffer){0};
 }
 
-static __attribute__((noinline)) bool refill(CopyBuffer *buffer, Space *space, size_t needed_bytes) {
+// Returns room for one object, or NULL. A long one goes beside the buffer rather than waste the rest of it.
+static __attribute__((noinline)) char *claim_slowly(CopyBuffer *buffer, Space *space, size_t size_bytes) {
   char *limit = space == &spaces.to ? space->start + plan.survivor_bytes : space->end;
-  if (limit - load_relaxed(&space->top) < (ptrdiff_t)needed_bytes) return false;
+  if (limit - load_relaxed(&space->top) < (ptrdiff_t)size_bytes) return NULL;
+  if (plan.worker_count > 1 && buffer->end - buffer->next > COPY_BUFFER_BYTES / 32)
+    return space_claim(space, limit, size_bytes, &size_bytes);
   release_buffer(buffer, space);
-  size_t size_bytes = plan.worker_count == 1 ? SIZE_MAX : MAX(needed_bytes, COPY_BUFFER_BYTES);
-  char *start = space_claim(space, limit, needed_bytes, &size_bytes);
-  if (start) *buffer = (CopyBuffer){start, start + size_bytes};
+  size_t claimed_bytes = MAX(size_bytes, COPY_BUFFER_BYTES);
+  char *start = space_claim(space, limit, size_bytes, &claimed_bytes);
+  if (start) *buffer = (CopyBuffer){start + size_bytes, start + claimed_bytes};
   return start;
 }
 
-SPECIALIZED bool make_room(CopyBuffer *buffer, Space *space, size_t size_bytes) {
-  return LIKELY(size_bytes <= (size_t)(buffer->end - buffer->next)) || refill(buffer, space, size_bytes);
+SPECIALIZED char *claim(CopyBuffer *buffer, Space *space, size_t size_bytes) {
+  char *start = buffer->next;
+  if (UNLIKELY(size_bytes > (size_t)(buffer->end - start))) return claim_slowly(buffer, space, size_bytes);
+  buffer->next = start + size_bytes;
+  return start;
 }
 
 SPECIALIZED void push_slot(Copier *copier, Ref *slot) {
@@ -128,13 +135,15 @@ SPECIALIZED Object *evacuate(Copier *copier, Object *object, bool shared) {
   size_t size_bytes = object_bytes_as(object, cls);
   uint32_t age = header.fields.status >> AGE_SHIFT & AGE_MAX;
 
-  bool stays_young = age < plan.tenuring_threshold && make_room(&copier->survivors, &spaces.to, size_bytes);
-  if (!stays_young && !make_room(&copier->old, &spaces.old, size_bytes))
+  char *room = age < plan.tenuring_threshold ? claim(&copier->survivors, &spaces.to, size_bytes) : NULL;
+  bool stays_young = room;
+  if (!stays_young && !(room = claim(&copier->old, &spaces.old, size_bytes)))
     return strand(copier, object, header);
-  CopyBuffer *buffer = stays_young ? &copier->survivors : &copier->old;
-  Object *copy = (Object *)buffer->next;
-  if (!forward(object, &header, copy, shared)) return forwardee(header);
-  buffer->next += size_bytes;
+  Object *copy = (Object *)room;
+  if (UNLIKELY(!forward(object, &header, copy, shared))) {
+    spaces_fill(room, room + size_bytes);
+    return forwardee(header);
+  }
   __builtin_prefetch(object_at(copy, 512), 1);
 
   if (stays_young) {
@@ -254,6 +263,7 @@ static void settle(Copier *copier, YoungResult *result) {
 }
 
 YoungResult young_collect(const YoungPlan *wanted) {
+  int64_t start_nanos = clock_nanos(CLOCK_THREAD_CPUTIME_ID);
   plan = *wanted;
   old_top_before = spaces.old.top;
   next_stripe = (uintptr_t)spaces.old.start >> CARD_SHIFT;
@@ -263,7 +273,7 @@ YoungResult young_collect(const YoungPlan *wanted) {
   references_process(&(Tracer){survivor, keep, finish});
   cells_visit_young(CELL_WEAK, &(RootVisitor){sweep_weak_cell});
 
-  YoungResult result = {0};
+  YoungResult result = {.work_nanos = clock_nanos(CLOCK_THREAD_CPUTIME_ID) - start_nanos};
   for (uint32_t worker = 0; worker < plan.worker_count; worker++) settle(&copiers[worker], &result);
   result.promoted_bytes = spaces.old.top - old_top_before;
   if (result.failed) return result;

@@ -12,6 +12,7 @@ typedef struct YoungPlan {
 
 typedef struct YoungResult {
   size_t promoted_bytes;
+  int64_t work_nanos;               // Of processor time, for the thread that led it.
   size_t bytes_by_age[AGE_MAX + 1]; // In the survivor space.
   // Some objects found no room and stayed where they were. All references are right, but only a full
   // collection can make the spaces usable again.

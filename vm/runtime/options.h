@@ -28,7 +28,7 @@
   X(INT, ActiveProcessorCount, -1, "The number of processors to assume; -1 asks the system") \
   X(BOOL, UseTLAB, true, "Give each thread an allocation buffer") \
   X(BOOL, AlwaysPreTouch, false, "Touch the initial heap's pages at the start") \
-  X(BOOL, UseTransparentHugePages, true, "Ask for huge pages once the program is past start-up") \
+  X(BOOL, UseTransparentHugePages, true, "Use huge pages for the heap where they prove cheaper") \
   \
   X(BOOL, UseSerialGC, false, "Collect on one thread; the default with one processor") \
   X(BOOL, UseParallelGC, false, "Collect on several threads; the default otherwise") \

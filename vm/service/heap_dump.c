@@ -9,6 +9,7 @@
 #include "vm/os/limits.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/safepoint.h"
+#include "vm/service/file_sink.h"
 #include "vm/service/snapshot.h"
 
 #include <errno.h>
@@ -67,19 +68,27 @@ static bool publish(const Dump *dump, Error *error) {
          error_set_errno(error, "Unable to create %s", request->path);
 }
 
-static bool write_records(Dump *dump, Error *error) {
+static bool write_records(Dump *dump, HprofSink sink, Error *error) {
   HprofWriter *writer = dump->snapshot.writer = malloc(sizeof *writer);
   if (!writer) return error_set(error, "there is no memory for a buffer");
-  hprof_writer_init(writer, dump->sink, ID_BYTES, clock_nanos(CLOCK_REALTIME) / NANOS_PER_MILLI);
+  hprof_writer_init(writer, sink, ID_BYTES, clock_nanos(CLOCK_REALTIME) / NANOS_PER_MILLI);
   snapshot_write(&dump->snapshot);
   bool written = hprof_writer_finish(writer, error);
   free(writer);
   return written;
 }
 
+static bool write_uncompressed(Dump *dump, Error *error) {
+  HprofSink sink;
+  if (!file_sink_open(&sink, dump->sink.fd)) return error_set(error, "there is no memory for a buffer");
+  bool written = write_records(dump, sink, error);
+  return file_sink_close(&sink) ? written : error_set(error, "%s", strerror(errno));
+}
+
 static void write_file(Dump *dump) {
   Outcome *outcome = dump->outcome;
-  bool written = write_records(dump, &outcome->error);
+  bool written = dump->request->gzip_level ? write_records(dump, dump->sink, &outcome->error)
+                                           : write_uncompressed(dump, &outcome->error);
   outcome->size_bytes = lseek(dump->sink.fd, 0, SEEK_CUR);
   // Network file systems report a full disk only at a close.
   if (written && close(dup(dump->sink.fd)) != 0) written = error_set_errno(&outcome->error, "cannot write");
