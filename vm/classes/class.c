@@ -116,6 +116,20 @@ bool field_is_trusted_final(const Field *field) {
          (field_is_static(field) || (field->holder->flags & (CLASS_HIDDEN | CLASS_RECORD)));
 }
 
+bool method_names_local(const Method *method, uint32_t slot, uint32_t bci) {
+  if (slot < method->argument_slots) return true;
+  for (AttributeReader reader = attributes_open(method->code_attributes); attributes_next(&reader);) {
+    if (pool_utf8(method->pool, reader.name) != SYM("LocalVariableTable")) continue;
+    Cursor in = attribute_cursor(reader.contents);
+    for (uint32_t left = cursor_u16(&in); left; left--) {
+      uint32_t start = cursor_u16(&in), length = cursor_u16(&in);
+      cursor_u32(&in); // The name and the descriptor.
+      if (cursor_u16(&in) == slot && bci >= start && bci < start + length) return true;
+    }
+  }
+  return false;
+}
+
 int32_t method_line_at(const Method *method, uint32_t bci) {
   if (method_is_native(method)) return -2;
   int32_t line = -1;

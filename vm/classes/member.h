@@ -106,6 +106,8 @@ static inline bool handler_covers(const ExceptionHandler *handler, uint32_t bci)
 bool field_is_trusted_final(const Field *field);
 // Sets the descriptor and what follows from it and `access`.
 void method_set_descriptor(Method *method, const Symbol *descriptor);
+// Whether a debugger can ask for the local there: it is a parameter, or the LocalVariableTable has it.
+bool method_names_local(const Method *method, uint32_t slot, uint32_t bci);
 // Returns -1 without line numbers, and -2 for a native method.
 int32_t method_line_at(const Method *method, uint32_t bci);
 

@@ -29,6 +29,11 @@ static inline const Insn *lookup_case(const Insn *pc, int32_t key) {
   return pc->imm && (int32_t)cases->target == key ? cases : pc + 1;
 }
 
+static inline int32_t take_case(const Insn *pc, const Insn *chosen) {
+  ((Insn *)chosen)[pc->imm + 1].bits++;
+  return chosen->jump;
+}
+
 #define A slots[pc->a]
 #define B slots[pc->b]
 #define C slots[pc->c]
@@ -200,9 +205,9 @@ looping: {
 
 TABLESWITCH: {
   uint32_t index = (uint32_t)A.i - pc[1].target;
-  NEXT(pc[index < (uint32_t)pc->imm ? (size_t)index + 2 : 1].jump);
+  NEXT(take_case(pc, pc + (index < (uint32_t)pc->imm ? (size_t)index + 2 : 1)));
 }
-LOOKUPSWITCH: NEXT(lookup_case(pc, A.i)->jump);
+LOOKUPSWITCH: NEXT(take_case(pc, lookup_case(pc, A.i)));
 RET: {
   CALL_OUT(const Insn *target = callout_ret(t, &run));
   pc = target;

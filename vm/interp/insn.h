@@ -126,7 +126,7 @@ typedef union Insn {
   X(IF_NOT_SAME,      2) \
   X(IF_NULL,          2) \
   X(IF_NOT_NULL,      2) \
-  X(TABLESWITCH,      2) /* on a; imm cases; then the default and a unit for each case, with its key */ \
+  X(TABLESWITCH,      2) /* on a; imm cases; then the default and a unit for each case, with its key; then how often each was taken */ \
   X(LOOKUPSWITCH,     2) \
   X(RET,              1) \
   X(TAG_LOCAL,        1) /* notes in slot b on whether local a holds a reference (c) */ \
@@ -231,7 +231,7 @@ static inline uint32_t insn_units(const Insn *insn) {
 #undef INSN
   };
   Op op = insn_op(insn);
-  return units[op] + (op == I_TABLESWITCH || op == I_LOOKUPSWITCH ? insn->imm : 0);
+  return units[op] + (op == I_TABLESWITCH || op == I_LOOKUPSWITCH ? 2 * insn->imm + 1 : 0);
 }
 
 static inline LoadWidth load_width_of(BasicType type) {

@@ -71,6 +71,8 @@ typedef struct BranchProfile {
   uint32_t taken, not_taken;
 } BranchProfile;
 BranchProfile profile_branch(const Method *method, uint32_t bci);
+// Adds to counts[0] for the default, and to the next ones for the cases.
+void profile_switch(const Method *method, uint32_t bci, uint64_t *counts);
 
 typedef struct ReceiverProfile {
   Class *classes[2]; // The first two seen, or NULL.

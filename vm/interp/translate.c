@@ -138,6 +138,7 @@ static void emit_switch(Translator *tr) {
   uint32_t from = emit(e, unit);
   emit(e, (Insn){.target = in.value});
   for (uint32_t i = 0; i < in.case_count; i++) emit(e, (Insn){.target = bytecode_case_key(&in, i)});
+  for (uint32_t i = 0; i <= in.case_count; i++) emit(e, (Insn){0});
   for (uint32_t i = 0; i <= in.case_count; i++) {
     int32_t target_bci = i ? bytecode_case_target(&in, i - 1) : in.target;
     if (is_backward(e, target_bci)) {

@@ -9,6 +9,8 @@
 
 // Most compilations fit in this much, which is kept so that they cause no page faults.
 enum { KEPT_MEMORY_BYTES = 4 * MIB };
+// Each round removes objects that only those of the last round held.
+enum { MOST_ESCAPE_ROUNDS = 4 };
 
 static void after_pass(Graph *g, const char *pass) {
   if (flags.VerifyCompiler) graph_check(g, pass);
@@ -18,11 +20,28 @@ static void after_pass(Graph *g, const char *pass) {
   fflush(stdout);
 }
 
+static void tidy_after(Graph *g, const char *pass) {
+  graph_clean(g);
+  graph_simplify(g);
+  graph_order(g);
+  graph_clean(g);
+  after_pass(g, pass);
+}
+
 static void run_passes(Graph *g, const LoopEntry *loop, MachineCode *machine_code) {
   graph_build(g, loop);
   graph_order(g);
   graph_clean(g);
   after_pass(g, "building");
+  if (g->has_dead_code) tidy_after(g, "simplifying");
+  for (int round = 0; flags.DoEscapeAnalysis && round < MOST_ESCAPE_ROUNDS && graph_remove_allocations(g);
+       round++)
+    tidy_after(g, "escape analysis");
+  if (flags.OptimizeLoops && graph_optimize_loops(g)) tidy_after(g, "loop optimisation");
+  if (graph_remove_branches(g)) {
+    graph_order(g);
+    graph_clean(g);
+  }
   graph_lower(g);
   after_pass(g, "lowering");
   graph_emit(g, machine_code);

@@ -5,10 +5,13 @@
 
 // The ways in which compiled code can have been too hopeful at a bytecode.
 typedef enum __attribute__((packed)) Failure {
-  FAILED_NOTHING = 0,  // The code had not run yet. Running it changes what the compiler sees.
-  FAILED_CHECK = 1,    // The instruction threw.
-  FAILED_GUESS = 2,    // A branch, a receiver's class or an intrinsic's operand was not as expected.
-  FAILED_HOISTING = 4, // A guard that had been moved before the loop at this bytecode.
+  FAILED_NOTHING = 0, // The code had not run yet. Running it changes what the compiler sees.
+  FAILED_CHECK = 1,   // The instruction threw.
+  FAILED_GUESS = 2,   // A branch, a receiver's class or an intrinsic's operand was not as expected.
+  // A guard that had been moved before the loop at this bytecode.
+  FAILED_HOISTING = 4,
+  FAILED_HOISTING_AGAIN = 8,
+  FAILED_RANGE = 16,
 } Failure;
 
 // What is blamed when a guard fails.

@@ -74,7 +74,9 @@ static const char *failure_text(const Site *site) {
   switch (site->failure) {
   case FAILED_CHECK: return "failed check";
   case FAILED_GUESS: return "wrong guess";
-  case FAILED_HOISTING: return "hoisted guard";
+  case FAILED_HOISTING:
+  case FAILED_HOISTING_AGAIN: return "hoisted guard";
+  case FAILED_RANGE: return "hoisted range check";
   default: return "new code";
   }
 }

@@ -104,6 +104,7 @@
   X(BOOL, TraceDeoptimization, false, "Print each time compiled code meets what it has left out") \
   X(TEXT, PrintIR, NULL, "Print the compiler's intermediate form of the methods that match this pattern") \
   X(BOOL, PerfMap, false, "Name compiled code in /tmp/perf-PID.map, for Linux's perf") \
+  X(INT, StressDeoptimization, 0, "Deoptimise at every so many guards and loop turns, and collect there too with StressGC") \
   X(BOOL, VerifyCompiler, false, "Check the compiler's intermediate form after each pass") \
   \
   X(SIZE, MaxDirectMemorySize, 0, "The most memory in direct buffers; as much as the heap unless set") \

@@ -4,10 +4,9 @@
 
 #include "vm/interp/interp.h"
 #include "vm/jit/build/flow.h"
+#include "vm/jit/ir/memory.h"
 #include "vm/jit/ir/values.h"
 #include "vm/runtime/hooks.h"
-
-enum { REMEMBERED_ACCESSES = 20 };
 
 // One way through the code, up to the end of a block that is still open.
 typedef struct Path {
@@ -18,8 +17,7 @@ typedef struct Path {
   uint32_t lock_count;
   Node *result;           // What a path that leaves its method returns or throws.
   FrameState *checkpoint; // Nothing has had an effect since, so a guard may resume there. May be NULL.
-  uint32_t access_count;
-  Node *accesses[REMEMBERED_ACCESSES]; // Loads and stores whose values memory still holds, oldest first.
+  Memory memory;
 } Path;
 
 // The method being compiled, or one inlined call.
@@ -103,7 +101,6 @@ static inline bool may_guess(const Builder *b) {
 void build_guard(Builder *b, Test test, Failure failure);
 // Ends the path.
 void build_trap(Builder *b, Failure failure);
-void test_apply(Node *node, Test test);
 
 // ---- throwing.c
 
@@ -154,7 +151,6 @@ void build_put_field(Builder *b, Node *object, const Field *field, Node *value);
 Node *build_get_element(Builder *b, Node *array, Node *index, BasicType access);
 void build_put_element(Builder *b, Node *array, Node *index, BasicType access, Node *value);
 void build_fence(Builder *b, bool full);
-void path_forget_memory(Path *path);
 
 Node *build_new(Builder *b, Class *cls);
 // A class that is not constant is one of arrays of references.
@@ -163,10 +159,12 @@ Node *build_new_array(Builder *b, Node *class_word, Node *length);
 void build_lock(Builder *b, Node *object, uint32_t next_bci);
 void build_unlock(Builder *b, Node *object);
 
-// ---- bytecodes.c, scopes.c, invoke.c, inlining.c
+// ---- bytecodes.c, branches.c, scopes.c, invoke.c, inlining.c
 
 // Runs scope->instruction on the one current path.
 void build_instruction(Builder *b);
+void build_branch(Builder *b, const Bytecode *instruction);
+void build_switch(Builder *b, const Bytecode *instruction);
 // NULL if the method cannot be compiled.
 const Flow *builder_flow(Builder *b, Method *method);
 // Runs the method on the current path, leaving the paths on which it returns. `args` have been popped.

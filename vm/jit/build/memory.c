@@ -3,7 +3,6 @@
 #include "vm/classes/loader.h"
 #include "vm/jit/build/builder.h"
 #include "vm/jit/code/assumptions.h"
-#include "vm/jit/ir/alias.h"
 #include "vm/runtime/access.h"
 
 // ---- Fields that do not change
@@ -96,37 +95,6 @@ Node *build_access(Builder *b, NodeOp op, BasicType type, Place place, uint32_t 
   return node;
 }
 
-static void remember(Path *path, Node *access) {
-  if (path->access_count == REMEMBERED_ACCESSES)
-    memmove(path->accesses, path->accesses + 1, --path->access_count * sizeof(Node *));
-  path->accesses[path->access_count++] = access;
-}
-
-// What a lambda has captured stays known, which lets calls through it be inlined.
-void path_forget_memory(Path *path) {
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < path->access_count; i++) {
-    Node *access = path->accesses[i];
-    if (access->op == NODE_STORE && access->field && field_is_trusted_final(access->field) &&
-        !field_is_static(access->field))
-      path->accesses[kept++] = access;
-  }
-  path->access_count = kept;
-}
-
-static Node *recall(Builder *b, Place place) {
-  const Node wanted = {.inputs = (Node *[]){place.base, place.index},
-                       .offset = place.offset,
-                       .access = place.access,
-                       .field = place.field};
-  for (uint32_t i = b->path->access_count; i--;) {
-    Node *access = b->path->accesses[i];
-    if (!accesses_same_place(access, &wanted)) continue;
-    return access->op == NODE_LOAD ? access : value_narrow(b->graph, place.access, access->inputs[2]);
-  }
-  return NULL;
-}
-
 static void describe_loaded(Node *load, Place place) {
   if (load->type == TYPE_INT) load->range = range_of_type(place.access);
   if (load->type != TYPE_REF) return;
@@ -136,13 +104,16 @@ static void describe_loaded(Node *load, Place place) {
 }
 
 Node *build_load(Builder *b, Place place) {
-  bool plain = !(place.flags & (RAW | ORDERED));
-  Node *load = plain ? recall(b, place) : NULL;
+  const Node wanted = {.inputs = (Node *[]){place.base, place.index},
+                       .offset = place.offset,
+                       .access = place.access,
+                       .field = place.field,
+                       .flags = place.flags};
+  Node *load = memory_recall(b->graph, &b->path->memory, &wanted);
   if (load) return load;
   load = build_access(b, NODE_LOAD, type_widened(place.access), place, 0, NULL);
   describe_loaded(load, place);
-  if (plain) remember(b->path, load);
-  if (place.flags & ORDERED) path_forget_memory(b->path);
+  memory_update(&b->path->memory, load);
   return load;
 }
 
@@ -154,19 +125,13 @@ void build_store(Builder *b, Place place, Node *value) {
   if (place.access == TYPE_BOOLEAN) value = value_narrow(b->graph, TYPE_BOOLEAN, value);
   if (value->op == NODE_NARROW && type_shift(value->access) >= type_shift(place.access))
     value = value->inputs[0];
-  Node *store = build_access(b, NODE_STORE, TYPE_VOID, place, INPUTS(value));
-  Path *path = b->path;
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < path->access_count; i++)
-    if (!accesses_may_overlap(path->accesses[i], store)) path->accesses[kept++] = path->accesses[i];
-  path->access_count = kept;
-  if (!(place.flags & (RAW | ORDERED))) remember(path, store);
-  path_has_effect(b, place.flags & ORDERED);
+  memory_update(&b->path->memory, build_access(b, NODE_STORE, TYPE_VOID, place, INPUTS(value)));
+  path_has_effect(b, false);
 }
 
 void build_fence(Builder *b, bool full) {
   graph_add(b->graph, NODE_FENCE, TYPE_VOID, 0, NULL)->offset = full;
-  path_forget_memory(b->path);
+  memory_forget(&b->path->memory);
 }
 
 Node *build_get_field(Builder *b, Node *object, const Field *field) {

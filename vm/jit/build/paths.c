@@ -43,6 +43,7 @@ Path *path_branch(Builder *b, float frequency) {
 Path *path_fork(Builder *b, Test test, float probability) {
   Graph *g = b->graph;
   float frequency = g->block->frequency;
+  g->has_dead_code |= test_decide(g, &test) != TRUTH_UNKNOWN;
   test_apply(graph_end_block(g, NODE_IF, INPUTS(test.left, test.right)), test);
   enter_successor(b, b->path, frequency * probability);
   Path *other = path_branch(b, frequency * (1 - probability));
@@ -99,16 +100,6 @@ static void set_phi_input(Node *phi, uint32_t index, Node *input) {
   node_set_type(phi, type);
 }
 
-static void keep_common_accesses(Path *path, const Path *other) {
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < path->access_count; i++) {
-    uint32_t k = 0;
-    while (k < other->access_count && other->accesses[k] != path->accesses[i]) k++;
-    if (k < other->access_count) path->accesses[kept++] = path->accesses[i];
-  }
-  path->access_count = kept;
-}
-
 static Block *new_merge_block(Builder *b, uint32_t *path_count) {
   Block *dominator = b->path->block;
   float frequency = 0;
@@ -137,7 +128,7 @@ void paths_merge(Builder *b, uint32_t bci) {
     graph_move_to(g, path->block);
     each_node (phi, merge->phis) set_phi_input(phi, merge->predecessors.count, path->slots[phi->offset]);
     jump(g, merge);
-    if (path != first) keep_common_accesses(first, path);
+    if (path != first) memory_keep_common(&first->memory, &path->memory);
   }
   first->block = merge;
   first->slots = slots;
@@ -168,7 +159,7 @@ void loop_open(Builder *b, const FlowBlock *header) {
   }
   path->block = block;
   path_resume(b, path);
-  path_forget_memory(path);
+  memory_forget(&path->memory);
   Node *poll = graph_add(g, NODE_POLL, TYPE_VOID, 0, NULL);
   poll->origin = (Origin){scope->method, (uint16_t)header->start_bci, FAILED_HOISTING};
   path->checkpoint = poll->state = state_at(b, header->start_bci, path->top);

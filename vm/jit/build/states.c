@@ -40,20 +40,17 @@ FrameState *state_checkpoint(Builder *b) {
 
 void path_has_effect(Builder *b, bool writes_any) {
   b->path->checkpoint = NULL;
-  if (writes_any) path_forget_memory(b->path);
+  if (writes_any) memory_forget(&b->path->memory);
 }
 
 Origin origin_here(const Builder *b, Failure failure) {
   return (Origin){b->scope->method, (uint16_t)b->scope->instruction.bci, failure};
 }
 
-void test_apply(Node *node, Test test) {
-  node->relation = test.relation;
-  if (relation_tests_type(test.relation) && type_of(test.left).non_null) node->flags |= LEFT_NON_NULL;
-}
-
 void build_guard(Builder *b, Test test, Failure failure) {
-  if (test_decide(b->graph, &test) == TRUTH_ALWAYS) return;
+  Truth truth = test_decide(b->graph, &test);
+  if (truth == TRUTH_ALWAYS) return;
+  b->graph->has_dead_code |= truth == TRUTH_NEVER;
   Node *guard = graph_add(b->graph, NODE_GUARD, TYPE_VOID, INPUTS(test.left, test.right));
   test_apply(guard, test);
   guard->state = state_checkpoint(b);

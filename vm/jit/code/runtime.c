@@ -11,6 +11,7 @@
 #include "vm/runtime/call.h"
 #include "vm/runtime/hooks.h"
 #include "vm/runtime/monitor.h"
+#include "vm/runtime/options.h"
 #include "vm/runtime/safepoint.h"
 
 static CompiledFrame newest_frame(const Thread *t) {
@@ -60,9 +61,22 @@ static Value operand(const CompiledFrame *frame, uint32_t index) {
   return frame_value(frame, frame->site->operands[index]);
 }
 
+int32_t stress_countdown;
+
+// The rounds take turns: a poll goes on or not, and the callers stay compiled or not.
+static bool run_stress(Thread *t, const Site *site) {
+  static uint32_t round;
+  round++;
+  stress_countdown = (int32_t)MIN(flags.StressDeoptimization - 1 + round % 3, INT32_MAX);
+  if (site->kind == SITE_POLL && flags.StressGC) heap_allocate(t, known.Object);
+  if (round % 5 == 0) compiled_frames_each(t, frame_deoptimize_later);
+  return site->kind == SITE_POLL && round % 2 && !t->exception;
+}
+
 // Returns false if compiled code cannot go on.
 static bool run_slow_path(Thread *t, const CompiledFrame *frame) {
   const Site *site = frame->site;
+  if (UNLIKELY(stress_countdown < 0) && site->kind <= SITE_POLL) return run_stress(t, site);
   void *result = NULL;
   switch (site->kind) {
   case SITE_POLL: safepoint_poll(t); return !(load_relaxed(&t->poll) & POLL_ASYNC_EXCEPTION);

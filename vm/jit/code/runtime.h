@@ -25,5 +25,8 @@ Landing runtime_unwind(Thread *t, ReturnSlot slot);
 // A call has returned to a frame that was to deoptimise.
 Value runtime_returned(Thread *t, Value result);
 
+// With StressDeoptimization, guards and polls count it down, and take their slow path when it is negative.
+extern int32_t stress_countdown;
+
 // Turns faults on null references into traps.
 void runtime_catch_faults(void);

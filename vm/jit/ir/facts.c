@@ -154,6 +154,12 @@ static Truth decide_type_test(Graph *g, Test *test) {
   return test_decide(g, test);
 }
 
+void test_apply(Node *node, Test test) {
+  node->relation = test.relation;
+  node->flags &= ~LEFT_NON_NULL;
+  if (relation_tests_type(test.relation) && type_of(test.left).non_null) node->flags |= LEFT_NON_NULL;
+}
+
 // ---- Numbers
 
 Range range_of_type(BasicType type) {

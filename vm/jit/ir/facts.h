@@ -34,6 +34,8 @@ typedef enum Truth { TRUTH_UNKNOWN, TRUTH_NEVER, TRUTH_ALWAYS } Truth;
 Truth test_decide(Graph *g, Test *test);
 // Records that the test holds after the guard, or for NULL from the start of `block`.
 void test_learn(Graph *g, Test test, Node *guard, Block *block);
+// Gives a guard or branch, whose inputs are set, the rest of the test.
+void test_apply(Node *node, Test test);
 void facts_hand_over(Node *from, Node *to);
 
 typedef struct ObjectType {

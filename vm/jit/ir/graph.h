@@ -257,7 +257,9 @@ typedef struct Graph {
   LIST(Block *) blocks;
   LIST(Loop *) loops; // Outer ones first.
   uint32_t node_count, mark;
-  Block *block; // The insertion point is at its end.
+  bool
+      has_dead_code; // After a test that always fails. It may misuse objects, so nothing must move out of it.
+  Block *block;      // The insertion point is at its end.
   Node *values[VALUE_TABLE_SIZE];
   // What the code relies on.
   LIST(Method *) inlined, not_overridden;

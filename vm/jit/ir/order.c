@@ -63,7 +63,7 @@ static bool is_cold(const Block *block) {
   if (all_cold || block->predecessors.count != 1) return all_cold;
   const Block *from = block->predecessors.items[0];
   if (from->end->op == NODE_CATCHING) return block == from->successors.items[1];
-  if (from->end->op != NODE_IF) return false;
+  if (from->end->op != NODE_IF) return block->end->op == NODE_TRAP && from->end->op == NODE_SWITCH;
   bool leaves_loop = from->loop && from->loop != block->loop;
   const Block *usual = leaves_loop ? from->loop->header->predecessors.items[0] : from;
   return block->frequency < COLD_SHARE * MIN(usual->frequency, from->frequency);

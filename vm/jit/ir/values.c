@@ -34,6 +34,7 @@ Node *value_intern(Graph *g, const Node *shape) {
   node->flags = shape->flags;
   node->offset = shape->offset;
   node->constant = shape->constant;
+  if (shape->block && node->type == TYPE_INT) node->range = shape->range;
   node->same_hash = *chain;
   if (!node_is_constant(node)) block_append(g->block, node);
   return *chain = node;

@@ -22,7 +22,7 @@ static inline Node *constant_integer(Graph *g, BasicType type, int64_t n) {
   return type == TYPE_INT ? constant_int(g, (int32_t)n) : constant_long(g, n);
 }
 
-// Returns a node equal to `shape`, which may be on the stack, in all but its identity and type bounds.
+// Returns a node equal to `shape`, which may be on the stack, in all but its identity.
 Node *value_intern(Graph *g, const Node *shape);
 
 // The result has the type of the first input.

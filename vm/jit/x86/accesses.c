@@ -27,7 +27,7 @@ Operand access_address(Emitter *e, const Node *node) {
   return address;
 }
 
-static uint32_t load_opcode(BasicType access) {
+uint32_t load_opcode(BasicType access) {
   switch (access) {
   case TYPE_BOOLEAN: return X_LOAD_U8;
   case TYPE_BYTE: return X_LOAD_S8;

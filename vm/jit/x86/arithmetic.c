@@ -233,7 +233,7 @@ static void emit_integer(Emitter *e, Node *node) {
   case NODE_LEADING_ZEROS: emit_unary(e, node, X_LZCNT | size); break;
   case NODE_TRAILING_ZEROS: emit_unary(e, node, X_TZCNT | size); break;
   case NODE_BIT_COUNT: emit_unary(e, node, X_POPCNT | size); break;
-  default: emit_unary(e, node, node->access == TYPE_BYTE ? X_LOAD_S8 : X_LOAD_S16);
+  default: emit_unary(e, node, load_opcode(node->access));
   }
 }
 

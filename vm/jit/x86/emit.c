@@ -1,7 +1,9 @@
 // The scan over the blocks: the frame, the order of the code, and the jumps between blocks.
+#include "vm/jit/code/runtime.h"
 #include "vm/jit/x86/emitter.h"
 #include "vm/jit/x86/stubs.h"
 #include "vm/os/memory.h"
+#include "vm/runtime/options.h"
 
 enum {
   BUFFER_BYTES = 8 * MIB,
@@ -149,6 +151,13 @@ static void emit_if(Emitter *e, const Node *node) {
   jump_unless_next(e, on_true ? if_false : if_true);
 }
 
+static void emit_stress_check(Emitter *e, SlowPath *slow) {
+  if (!flags.StressDeoptimization) return;
+  asm_move_imm(e->a, SCRATCH, (uintptr_t)&stress_countdown);
+  asm_alu_imm(e->a, ALU_SUB, 0, at(SCRATCH, 0), 1);
+  asm_jump(e->a, CC_SIGN, &slow->entry);
+}
+
 // A back edge's jump is also its poll, so polling adds no branch to a loop.
 static void emit_jump(Emitter *e) {
   const Block *target = e->block->successors.items[0];
@@ -159,6 +168,7 @@ static void emit_jump(Emitter *e) {
     jump_unless_next(e, &info->label);
     return;
   }
+  emit_stress_check(e, info->poll);
   asm_alu_imm(e->a, ALU_CMP, 0, THREAD_FIELD(poll), 0);
   asm_jump(e->a, CC_EQ, &info->label);
   asm_jump(e->a, CC_ALWAYS, &info->poll->entry);
@@ -168,7 +178,10 @@ static void emit_jump(Emitter *e) {
 
 static void emit_guard(Emitter *e, const Node *node) {
   Comparison comparison = comparison_prepare(e, node);
-  comparison_jump(e, &comparison, false, &trap_add(e, node)->entry);
+  SlowPath *trap = trap_add(e, node);
+  comparison_jump(e, &comparison, false, &trap->entry);
+  // A guard that follows a leaf call may resume before it only because the call then did nothing.
+  if (node->inputs[0]->op != NODE_CALL_LEAF) emit_stress_check(e, trap);
 }
 
 static void emit_poll(Emitter *e, const Node *node) {

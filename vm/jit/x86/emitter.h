@@ -210,6 +210,7 @@ void emit_switch(Emitter *e, const Node *node);
 void emit_arithmetic(Emitter *e, Node *node);
 // The address of a load or store. If the access checks for null, it must be the next instruction.
 Operand access_address(Emitter *e, const Node *node);
+uint32_t load_opcode(BasicType access);
 void emit_access(Emitter *e, Node *node);
 void emit_allocation(Emitter *e, Node *node);
 void emit_monitor(Emitter *e, Node *node);
