@@ -1,6 +1,7 @@
 #include "vm/jit/log.h"
 
 #include "common/clock.h"
+#include "vm/jit/jit.h"
 #include "vm/runtime/options.h"
 
 #include <fcntl.h>
@@ -53,7 +54,12 @@ static void add_to_perf_map(const CompiledCode *code) {
   free(label);
 }
 
+static int64_t total_nanos;
+
+int64_t jit_total_nanos(void) { return load_relaxed(&total_nanos); }
+
 void log_compiled(const CompiledCode *code, int64_t nanos) {
+  fetch_add(&total_nanos, nanos);
   if (flags.PerfMap) add_to_perf_map(code);
   if (!flags.PrintCompilation) return;
   print_event(code->method, code->loop_bci, code->serial,

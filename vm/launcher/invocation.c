@@ -1,7 +1,7 @@
 // JNI's invocation API, through which the java launcher and embedding programs make and use the VM.
 #include "common/clock.h"
 #include "vm/jdk/jni/interface.h"
-#include "vm/jdk/release.h"
+#include "vm/jdk/releases/release.h"
 #include "vm/launcher/arguments.h"
 #include "vm/launcher/boot.h"
 #include "vm/launcher/properties.h"

@@ -272,3 +272,10 @@ bool log_configure(const char *text, Error *error) {
   free(copy);
   return applied;
 }
+
+bool log_goes_to_standard_output(LogTopic topic) {
+  LOCK_SCOPE(&lock);
+  vec_each (output, &outputs)
+    if (text_equals(output->name, "stdout")) return output->levels[topic] >= LEVEL_INFO;
+  return false;
+}

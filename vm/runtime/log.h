@@ -61,3 +61,5 @@ typedef struct LogSetting {
 bool log_apply(const LogSetting *setting, Error *error);
 // The same for what follows "-Xlog:", the four parts with colons between them.
 bool log_configure(const char *text, Error *error);
+// Whether standard output takes the topic at LEVEL_INFO.
+bool log_goes_to_standard_output(LogTopic topic);

@@ -29,7 +29,7 @@ bool report_exception(Thread *t, Buffer *out) {
   return false;
 }
 
-static const Command *find_command(const char *name) {
+const Command *command_find(const char *name) {
   for (size_t i = 0; i < command_count; i++)
     if (text_equals(command_table[i].name, name)) return &command_table[i];
   return NULL;
@@ -88,7 +88,7 @@ static bool assign_word(const Command *command, const char *word, const char **v
 static bool execute_line(Thread *t, char *line, Buffer *out) {
   const char *name = command_take_word(&line);
   if (!name || *name == '#') return true;
-  const Command *command = find_command(name);
+  const Command *command = command_find(name);
   if (!command) return refuse(out, "Unknown diagnostic command");
   const char *values[MAX_COMMAND_PARAMETERS] = {command->takes_raw_text ? line : NULL};
   for (const char *word; !command->takes_raw_text && (word = command_take_word(&line));)
@@ -117,7 +117,7 @@ bool command_print_help(const char *name, Buffer *out) {
     buffer_puts(out, "\nFor more information about a specific command use 'help <command>'.\n");
     return true;
   }
-  const Command *command = find_command(name);
+  const Command *command = command_find(name);
   if (!command) return refuse(out, "Unknown diagnostic command");
   static const char *const forms[] = {" [%s]", " [%s=<value>]", " <%s>", " [<%s>]"};
   buffer_printf(out, "%s\n%s\n\nSyntax: %s", name, command->help, name);

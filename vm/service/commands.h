@@ -29,6 +29,8 @@ typedef struct Command {
 
 extern const Command command_table[];
 extern const size_t command_count;
+// Returns NULL for an unknown name.
+const Command *command_find(const char *name);
 
 // Runs each line of the text. On failure, `out` ends with the reason, and no exception is pending.
 bool commands_execute(Thread *t, const char *text, Buffer *out);

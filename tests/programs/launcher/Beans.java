@@ -123,6 +123,11 @@ public class Beans {
       System.out.println("not overwritten");
     }
     Files.delete(dump);
+    Object threads = server.invoke(new ObjectName("com.sun.management:type=DiagnosticCommand"), "threadPrint",
+        new Object[] {new String[] {"-l"}}, new String[] {String[].class.getName()});
+    System.out.println(threads.toString().contains("Found one Java-level deadlock"));
+    MemoryMXBean memory = bean(MemoryMXBean.class);
+    System.out.println(memory.isVerbose() + " " + (bean(CompilationMXBean.class).getTotalCompilationTime() > 0));
   }
 
   public static void main(String[] args) throws Exception {

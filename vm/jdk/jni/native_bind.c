@@ -3,7 +3,7 @@
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/jni/functions.h"
 #include "vm/jdk/jni/libraries.h"
-#include "vm/jdk/release.h"
+#include "vm/jdk/releases/release.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/strings.h"
 

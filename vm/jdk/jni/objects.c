@@ -1,7 +1,7 @@
 // Objects in general, exceptions, monitors and direct buffers.
 #include "vm/classes/loader.h"
 #include "vm/jdk/jni/functions.h"
-#include "vm/jdk/release.h"
+#include "vm/jdk/releases/release.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/monitor.h"
 #include "vm/runtime/strings.h"

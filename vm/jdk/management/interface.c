@@ -2,7 +2,8 @@
 #include "common/clock.h"
 #include "vm/classes/unloading.h"
 #include "vm/jdk/management/memory.h"
-#include "vm/jdk/release.h"
+#include "vm/jdk/releases/release.h"
+#include "vm/jit/jit.h"
 #include "vm/runtime/flags.h"
 #include "vm/runtime/log.h"
 
@@ -50,12 +51,14 @@ static jint get_version(JNIEnv *env UNUSED) { return jdk_release->management_ver
 
 static jint get_optional_support(JNIEnv *env UNUSED, OptionalSupport *support) {
   *support = (OptionalSupport){.low_memory_detection = true,
+                               .compile_time = true,
                                .contention = true,
                                .own_cpu_time = true,
                                .other_cpu_time = true,
                                .monitor_usage = true,
                                .synchronizer_usage = true,
-                               .allocated_memory = true};
+                               .allocated_memory = true,
+                               .diagnostic_commands = true};
   return 0;
 }
 
@@ -71,6 +74,7 @@ static jlong get_long_attribute(JNIEnv *env, jobject bean, LongAttribute attribu
   case THREADS_DAEMON: return load_relaxed(&thread_counts.daemons);
   case START_MILLIS: return options.start_millis;
   case UPTIME_MILLIS: return (monotonic_nanos() - options.start_nanos) / NANOS_PER_MILLI;
+  case COMPILE_MILLIS: return jit_total_nanos() / NANOS_PER_MILLI;
   case COLLECTION_MILLIS: return collection_totals[manager_of_bean(bean)].nanos / NANOS_PER_MILLI;
   case COLLECTION_COUNT: return (jlong)collection_totals[manager_of_bean(bean)].count;
   case FLAG_COUNT: return (jlong)flag_count;
@@ -84,27 +88,29 @@ static jlong get_long_attribute(JNIEnv *env, jobject bean, LongAttribute attribu
   }
 }
 
-static bool *bool_attribute(BoolAttribute attribute) {
+static bool *switch_of(BoolAttribute attribute) {
   // These cost nothing, so only the library acts on them.
   static bool times_threads = true, counts_allocation = true;
-  switch (attribute) {
-  case VERBOSE_GC: return &flags.PrintGC;
-  case VERBOSE_CLASS: return &flags.TraceClassLoading;
-  case TIMES_CONTENTION: return &management_times_contention;
-  case TIMES_THREADS: return &times_threads;
-  default: return &counts_allocation;
-  }
+  if (attribute == TIMES_CONTENTION) return &management_times_contention;
+  return attribute == TIMES_THREADS ? &times_threads : &counts_allocation;
 }
 
 static jboolean get_bool_attribute(JNIEnv *env UNUSED, BoolAttribute attribute) {
-  return load_relaxed(bool_attribute(attribute));
+  if (attribute == VERBOSE_GC) return log_goes_to_standard_output(TOPIC_GC);
+  if (attribute == VERBOSE_CLASS) return log_goes_to_standard_output(TOPIC_CLASS_LOAD);
+  return load_relaxed(switch_of(attribute));
 }
 
-static jboolean set_bool_attribute(JNIEnv *env UNUSED, BoolAttribute attribute, jboolean value) {
-  if (attribute == VERBOSE_GC) log_configure(value ? "gc" : "gc=off", &(Error){0});
-  if (attribute == VERBOSE_CLASS)
-    log_configure(value ? "class+load,class+unload" : "class*=off", &(Error){0});
-  return exchange(bool_attribute(attribute), value);
+static jboolean set_bool_attribute(JNIEnv *env, BoolAttribute attribute, jboolean value) {
+  jboolean previous = get_bool_attribute(env, attribute);
+  Error error;
+  if (attribute == VERBOSE_GC)
+    log_configure(value ? "gc" : "gc=off", &error);
+  else if (attribute == VERBOSE_CLASS)
+    log_configure(value ? "class+load,class+unload" : "class+load=off,class+unload=off", &error);
+  else
+    store_relaxed(switch_of(attribute), value);
+  return previous;
 }
 
 static jboolean reset_statistic(JNIEnv *env, jvalue subject, Statistic statistic) {
@@ -138,6 +144,7 @@ JVM_EXPORT void *JVM_GetManagement(jint version) {
   slots[SLOT_BOOL_ATTRIBUTE] = get_bool_attribute;
   slots[SLOT_SET_BOOL_ATTRIBUTE] = set_bool_attribute;
   slots[SLOT_RESET_STATISTIC] = reset_statistic;
+  management_add_commands(slots);
   management_add_diagnostics(slots);
   management_add_memory(slots);
   management_add_notifications(slots);

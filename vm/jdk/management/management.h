@@ -50,6 +50,7 @@ typedef enum ManagementSlot {
 } ManagementSlot;
 
 // The caller is running.
+void management_add_commands(void **slots);
 void management_add_diagnostics(void **slots);
 void management_add_memory(void **slots);
 void management_add_notifications(void **slots);

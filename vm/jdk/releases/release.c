@@ -1,4 +1,4 @@
-#include "vm/jdk/release.h"
+#include "vm/jdk/releases/release.h"
 
 #include "vm/os/java_home.h"
 #include "vm/runtime/options.h"
