@@ -43,7 +43,7 @@ BUILTINS(system, "java/lang/System", {"arraycopy", NULL, copy_array}, {"nanoTime
 
 JVM_EXPORT jboolean JVM_SupportsCX8(void) { return true; }
 
-JVM_EXPORT jboolean JVM_IsUseContainerSupport(void) { return true; }
+JVM_EXPORT jboolean JVM_IsUseContainerSupport(void) { return flags.UseContainerSupport; }
 
 // Where the serviceability tools look for a VM's files, whatever java.io.tmpdir says.
 JVM_EXPORT jstring JVM_GetTemporaryDirectory(JNIEnv *env) {
