@@ -87,7 +87,7 @@ Value callout_native(Thread *t, Value *slots) {
   HANDLE_SCOPE(t);
   if (UNLIKELY(method_is_synchronized(method))) monitor_enter(t, method_lock(slots), slots);
   if (UNLIKELY(hooks.native_method)) hooks.native_method(t, method, NULL);
-  Value result = method->builtin ? method->builtin(t, slots) : native_call(t, method, slots);
+  Value result = method->builtin ? method->builtin(t, slots) : native_call(t, slots, method);
   if (UNLIKELY(hooks.native_method) && !t->exception) hooks.native_method(t, method, &result);
   if (UNLIKELY(method_is_synchronized(method))) monitor_exit(t, method_lock(slots));
   if (UNLIKELY(load_relaxed(&t->poll) & POLL_ASYNC_EXCEPTION)) {

@@ -15,7 +15,7 @@ void profiles_forget_dying_classes(void);
 bool native_bind(Thread *t, Method *method);
 // jdk/. Calls `native_function` by the rules of JNI. `args` are the slots of the method's frame, and the lock
 // of a synchronized method is held.
-Value native_call(Thread *t, Method *method, Value *args);
+Value native_call(Thread *t, Value *args, Method *method);
 // jdk/. The table that every JNIEnv points to.
 extern const void *const jni_function_table;
 // jdk/. Leaf. Frees Thread.jni, as the thread ends.

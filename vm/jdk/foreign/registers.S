@@ -1,8 +1,10 @@
-// Moving a ForeignRegisters (signature.h) to and from the processor's registers.
+// Moving a call's words (signature.h) to and from the processor's registers.
 
 #define INTEGER(number, base) (8 * number)(base)
 #define VECTOR(number, base) (80 + 8 * number)(base)
 #define REGISTERS_BYTES 144
+#define TARGET 24
+#define STACK 160
 
 .macro function name
   .globl \name
@@ -30,16 +32,15 @@
 function foreign_call
   push %rdi
   mov %rdi, %r10
-  mov %rsi, %r11
   // The stack is aligned to 16 bytes at the call.
-  test $1, %cl
+  test $1, %sil
   jnz 2f
   push %rax
   jmp 2f
 1:
-  push (%rdx, %rcx, 8)
+  push STACK(%r10, %rsi, 8)
 2:
-  dec %rcx
+  dec %rsi
   jns 1b
   .irp n, 0, 1, 2, 3, 4, 5, 6, 7
   movq VECTOR(\n, %r10), %xmm\n
@@ -51,7 +52,7 @@ function foreign_call
   mov INTEGER(7, %r10), %rdi
   mov INTEGER(8, %r10), %r8
   mov INTEGER(9, %r10), %r9
-  call *%r11
+  call *TARGET(%r10)
   mov -8(%rbp), %r10
   mov %rax, INTEGER(0, %r10)
   mov %rdx, INTEGER(2, %r10)
@@ -72,7 +73,6 @@ function foreign_upcall_entry
   mov %r9, INTEGER(9, %rsp)
   mov %r10, %rdi
   mov %rsp, %rsi
-  lea 16(%rbp), %rdx
   call foreign_upcall
   mov INTEGER(0, %rsp), %rax
   mov INTEGER(2, %rsp), %rdx

@@ -8,10 +8,15 @@ static BasicType type_of_mirror(const Object *mirror) {
 }
 
 static Move read_move(const Object *storage, BasicType type) {
-  if (!storage) return (Move){type, STORAGE_NONE, 0};
-  StorageKind kind = field_byte(storage, OFFSET_IN(storage, type));
+  enum { INTEGER, VECTOR, X87, STACK, PLACEHOLDER }; // The library's StorageType.
+  if (!storage) return (Move){type, 0};
   uint32_t index = GET_INT(storage, indexOrOffset);
-  return (Move){type, kind, kind == STORAGE_STACK ? index / sizeof(uint64_t) : index};
+  switch (field_byte(storage, OFFSET_IN(storage, type))) {
+  case INTEGER: return (Move){type, WORD_INTEGERS + index};
+  case VECTOR: return (Move){type, WORD_VECTORS + index};
+  case STACK: return (Move){type, WORD_STACK + index / sizeof(uint64_t)};
+  default: return (Move){type, WORD_TARGET + index};
+  }
 }
 
 ForeignSignature *foreign_signature_new(const Object *type, const Object *arguments, const Object *results) {
@@ -21,7 +26,8 @@ ForeignSignature *foreign_signature_new(const Object *type, const Object *argume
   const Object *parameters = GET_REF(type, ptypes);
   for (uint32_t i = 0; i < count; i++) {
     Move move = read_move(array_ref(arguments, i), type_of_mirror(array_ref(parameters, i)));
-    if (move.kind == STORAGE_STACK) signature->stack_words = MAX(signature->stack_words, move.index + 1);
+    if (move.word >= WORD_STACK)
+      signature->stack_words = MAX(signature->stack_words, move.word - WORD_STACK + 1U);
     signature->arguments[i] = move;
   }
   signature->return_type = type_of_mirror(GET_REF(type, rtype));

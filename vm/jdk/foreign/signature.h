@@ -5,31 +5,23 @@
 
 #include "vm/runtime/types.h"
 
-// The registers that carry arguments and results on x86-64. registers.S knows this layout.
-typedef struct ForeignRegisters {
-  uint64_t integers[10]; // By their numbers in machine code.
-  uint64_t vectors[8];   // Their low halves.
-} ForeignRegisters;
-
-enum { REGISTER_RAX = 0, REGISTER_RDI = 7 };
-
-// The first five are the library's StorageType.
-typedef enum StorageKind {
-  STORAGE_INTEGER,
-  STORAGE_VECTOR,
-  STORAGE_X87,
-  STORAGE_STACK,
-  STORAGE_SPECIAL,
-  STORAGE_NONE, // An offset that is added to the heap object before it.
-} StorageKind;
-
-// The indexes of STORAGE_SPECIAL.
-enum { SPECIAL_TARGET, SPECIAL_RETURN_BUFFER, SPECIAL_CAPTURED_STATE, SPECIAL_COUNT };
+// A call's values lie in one array of words, which registers.S knows too. It is laid out as an upcall finds
+// its stack once it has saved the registers.
+enum {
+  WORD_INTEGERS = 0, // By their numbers in machine code.
+  WORD_RAX = 0,
+  WORD_RDI = 7,
+  // What the library passes for the VM's own use takes the places of rbx, rsp and rbp.
+  WORD_TARGET = 3,
+  WORD_RETURN_BUFFER,
+  WORD_CAPTURED_STATE,
+  WORD_VECTORS = 10, // The low halves of xmm0 to xmm7.
+  WORD_STACK = 20,   // After the frame pointer and the return address.
+};
 
 typedef struct Move {
-  BasicType type;
-  StorageKind kind;
-  uint32_t index; // Of the register or stack word.
+  BasicType type; // A heap object is followed by an offset into it, which has no word of its own.
+  uint16_t word;
 } Move;
 
 typedef struct ForeignSignature {
@@ -45,25 +37,9 @@ typedef struct ForeignSignature {
 // Leaf. Reads a MethodType and two arrays of VMStorage. The caller frees the result.
 ForeignSignature *foreign_signature_new(const Object *type, const Object *arguments, const Object *results);
 
-// The places that the moves of one call refer to.
-typedef struct ForeignFrame {
-  ForeignRegisters *registers;
-  uint64_t *stack;
-  uint64_t specials[SPECIAL_COUNT];
-} ForeignFrame;
-
-static inline uint64_t *foreign_place(ForeignFrame *frame, Move move) {
-  switch (move.kind) {
-  case STORAGE_INTEGER: return &frame->registers->integers[move.index];
-  case STORAGE_VECTOR: return &frame->registers->vectors[move.index];
-  case STORAGE_STACK: return &frame->stack[move.index];
-  default: return &frame->specials[move.index];
-  }
-}
-
 // The word of the return buffer that holds a result. A vector register takes two.
 static inline size_t foreign_result_word(const ForeignSignature *signature, uint32_t result) {
-  return !result ? 0 : signature->results[0].kind == STORAGE_VECTOR ? 2 : 1;
+  return !result ? 0 : signature->results[0].word >= WORD_VECTORS ? 2 : 1;
 }
 
 static inline uint64_t foreign_bits(BasicType type, Value value) {
@@ -71,9 +47,8 @@ static inline uint64_t foreign_bits(BasicType type, Value value) {
 }
 
 // registers.S. Loads the registers, calls, and stores back those that hold results.
-void foreign_call(ForeignRegisters *registers, uint64_t function, const uint64_t *stack,
-                  uint64_t stack_words);
+void foreign_call(uint64_t *words, uint64_t stack_words);
 // registers.S. Where every upcall's stub jumps, with the Upcall in r10. It calls foreign_upcall.
 void foreign_upcall_entry(void);
 struct Upcall;
-void foreign_upcall(const struct Upcall *upcall, ForeignRegisters *registers, uint64_t *stack);
+void foreign_upcall(const struct Upcall *upcall, uint64_t *words);

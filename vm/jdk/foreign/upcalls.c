@@ -91,16 +91,16 @@ static JNIEnv *attached_env(void) {
   return env;
 }
 
-void foreign_upcall(const Upcall *upcall, ForeignRegisters *registers, uint64_t *stack) {
+void foreign_upcall(const Upcall *upcall, uint64_t *words) {
   ENTER_VM(attached_env());
   const ForeignSignature *signature = upcall->signature;
   uint64_t return_buffer[4];
-  ForeignFrame frame = {registers, stack, {[SPECIAL_RETURN_BUFFER] = (uintptr_t)return_buffer}};
+  words[WORD_RETURN_BUFFER] = (uintptr_t)return_buffer;
   Value slots[MAX_ARGUMENT_SLOTS], *slot = slots;
   *slot++ = ref_value(*upcall->target);
   for (const Move *move = signature->arguments; move < signature->arguments + signature->argument_count;
        move++) {
-    *slot = value_from_native(move->type, *foreign_place(&frame, *move));
+    *slot = value_from_native(move->type, words[move->word]);
     slot += type_slots(move->type);
   }
   // The target may free its own stub, and the signature with it.
@@ -109,11 +109,11 @@ void foreign_upcall(const Upcall *upcall, ForeignRegisters *registers, uint64_t 
   if (t->exception) fatal("an upcall threw %s", class_java_name(object_class(t->exception))->text);
 
   // A function that returns a structure through its caller's memory also returns that address.
-  registers->integers[REGISTER_RAX] = registers->integers[REGISTER_RDI];
+  words[WORD_RAX] = words[WORD_RDI];
   for (uint32_t i = 0; i < returning.result_count; i++)
-    *foreign_place(&frame, returning.results[i]) = returning.result_count == 1
-                                                       ? foreign_bits(returning.return_type, result)
-                                                       : return_buffer[foreign_result_word(&returning, i)];
+    words[returning.results[i].word] = returning.result_count == 1
+                                           ? foreign_bits(returning.return_type, result)
+                                           : return_buffer[foreign_result_word(&returning, i)];
 }
 
 BUILTINS(linker, "jdk/internal/foreign/abi/UpcallLinker", {"registerNatives", NULL, builtin_nothing},

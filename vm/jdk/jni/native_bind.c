@@ -1,6 +1,7 @@
 // Finding the C function of a native method by its mangled name (JNI specification, chapter 2).
 #include "vm/classes/loader.h"
 #include "vm/jdk/builtins.h"
+#include "vm/jdk/foreign/downcalls.h"
 #include "vm/jdk/jni/functions.h"
 #include "vm/jdk/jni/libraries.h"
 #include "vm/jdk/releases/release.h"
@@ -84,6 +85,10 @@ static bool throw_unsatisfied(Thread *t, const Method *method) {
 }
 
 bool native_bind(Thread *t, Method *method) {
+  if (method->linker == LINKER_TO_NATIVE) {
+    store_release(&method->native_function, (void *)foreign_downcall);
+    return true;
+  }
   Builtin builtin = builtin_find(method);
   if (builtin) {
     store_release(&method->builtin, builtin);

@@ -1,4 +1,5 @@
 // Calling a native method's C function.
+#include "vm/jdk/foreign/downcalls.h"
 #include "vm/jdk/jni/functions.h"
 #include "vm/os/c_call.h"
 #include "vm/runtime/call.h"
@@ -30,7 +31,8 @@ static void gather_arguments(CArguments *out, Thread *t, Method *method, Value *
   }
 }
 
-Value native_call(Thread *t, Method *method, Value *args) {
+Value native_call(Thread *t, Value *args, Method *method) {
+  if (UNLIKELY(method->linker)) return foreign_downcall(t, args, method);
   void *function;
   // UnregisterNatives may undo the binding at any time.
   while (UNLIKELY(!(function = load_acquire(&method->native_function))))

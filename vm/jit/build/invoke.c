@@ -5,6 +5,7 @@
 #include "vm/jit/build/builder.h"
 #include "vm/jit/build/intrinsics.h"
 #include "vm/jit/code/assumptions.h"
+#include "vm/runtime/upcalls.h"
 
 // The arguments lie on the operand stack, from `base` on, and have been popped.
 typedef struct Call {
@@ -35,7 +36,7 @@ static void call_through(Builder *b, const Call *call, Node *method) {
 Node *build_builtin_call(Builder *b, Method *method, Node *const *args, FrameState *caller) {
   Node *node =
       graph_add(b->graph, NODE_CALL_BUILTIN, type_widened(method->return_type), method->argument_slots, args);
-  node->function = method->builtin;
+  node->function = method->builtin ? (void *)method->builtin : (void *)native_call;
   node->state = state_new(b->graph, &(FrameState){.caller = caller, .method = method});
   node_declare_result(node, method);
   return node;
@@ -82,7 +83,7 @@ static void call_exactly(Builder *b, const Call *call, Method *method) {
   const Flow *flow = inlining_choose(b, method, args);
   if (flow)
     build_inlined(b, flow, args);
-  else if (method->builtin && !method_is_synchronized(method))
+  else if ((method->builtin || method->native_function) && !method_is_synchronized(method))
     finish_call(b, build_builtin_call(b, method, args, state_during_call(b)));
   else
     call_through(b, call, constant_address(b->graph, method));
@@ -244,7 +245,6 @@ void build_invoke(Builder *b) {
     return;
   }
   Method *method = target.method;
-  if (method->linker == LINKER_TO_NATIVE) graph_abandon(g, "a call of a foreign function");
   if (method_is_static(method) && !method->linker && !check_initialized(b, method->holder)) return;
   if (target.appendix) push(b, constant_object(g, handle_get(target.appendix)));
   Call call = {b->path->top -= method->argument_slots, method->argument_slots, method->return_type, method};
@@ -258,7 +258,7 @@ void build_invoke(Builder *b) {
 
   if (method->linker == LINKER_INVOKE_BASIC)
     call_handle(b, &call);
-  else if (method->linker)
+  else if (method->linker && method->linker != LINKER_TO_NATIVE)
     call_member(b, &call, method->linker);
   else if (target.dispatches)
     dispatch(b, &call, method, true);

@@ -204,7 +204,7 @@ static void end_with_return(Graph *g, Node *result) {
   graph_end_block(g, NODE_RETURN, result != NULL, &result);
 }
 
-// Lets compiled code reach a builtin through a virtual call without passing through the interpreter.
+// Lets compiled code reach a native method through a virtual call without passing through the interpreter.
 static void build_native(Builder *b) {
   Method *method = b->graph->method;
   Node **args = make_arguments(b->graph);

@@ -49,7 +49,7 @@ static __attribute__((noinline)) Value interpret_with_stack_arguments(Thread *t,
 // A prologue that finds a request to poll comes here too. The interpreter polls when a countdown runs out.
 Value runtime_interpret(Thread *t, Method *method, const Value *in_registers) {
   if (UNLIKELY(load_relaxed(&t->poll))) method->countdown = 0;
-  if (method->builtin) policy_builtin_called(t, method);
+  if (method->builtin || method->native_function) policy_builtin_called(t, method);
   if (UNLIKELY(method->argument_slots > REGISTER_ARGUMENTS))
     return interpret_with_stack_arguments(t, method, in_registers);
   return method_run(t, method, in_registers);

@@ -2,6 +2,7 @@
 #include "vm/classes/dispatch.h"
 #include "vm/jit/x86/emitter.h"
 #include "vm/jit/x86/stubs.h"
+#include "vm/runtime/upcalls.h"
 
 enum { ALL_REGISTERS = ALLOCATABLE_INTEGERS | ALLOCATABLE_FLOATS };
 
@@ -61,6 +62,8 @@ void emit_call(Emitter *e, Node *node) {
   } else if (node->op == NODE_CALL_LEAF) {
     asm_call_c(a, node->function);
   } else if (node->op == NODE_CALL_BUILTIN) {
+    // native_call is a builtin with a third argument.
+    if (node->function == native_call) asm_move_imm(a, RDX, (uintptr_t)node->state->method);
     asm_move_imm(a, RAX, (uintptr_t)node->function);
     asm_call_to(a, stubs.call_builtin);
   } else {
