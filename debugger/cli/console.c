@@ -71,7 +71,7 @@ void say_verbatim(const char *text) { fputs(text, stdout); }
 void say_error(const char *message) {
   console_flush();
   write_escaped(stderr, message);
-  fputs(text_ends_with(message, "?") || text_ends_with(message, ".") ? "\n" : ".\n", stderr);
+  fputs(*message && strchr(".?!", message[strlen(message) - 1]) ? "\n" : ".\n", stderr);
 }
 
 void console_flush(void) { fflush(stdout); }

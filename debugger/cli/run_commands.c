@@ -16,6 +16,8 @@
 
 #include <inttypes.h>
 
+#define REDIRECTION_MARK "\001"
+
 static bool get_ready(Shell *shell, bool backwards) {
   console_flush();
   return debugger_require_program(&shell->debugger) && debugger_set_direction(&shell->debugger, backwards);
@@ -43,27 +45,46 @@ static bool resume(Shell *shell, const char *arguments, bool backwards) {
 static bool continue_command(Shell *shell, const char *arguments) { return resume(shell, arguments, false); }
 static bool reverse_continue(Shell *shell, const char *arguments) { return resume(shell, arguments, true); }
 
+// Sets each redirection apart as a word with a mark, which tells it from an argument that was quoted.
+static const char *mark_redirections(const char *text, Arena *arena) {
+  char *marked = arena_alloc(arena, 4 * strlen(text) + 1), *end = marked, quote = 0;
+  for (const char *at = text; *at; at++) {
+    if (!quote && (*at == '<' || *at == '>')) {
+      bool appends = text_starts_with(at, ">>");
+      end = stpcpy(end, appends      ? " " REDIRECTION_MARK ">> "
+                        : *at == '<' ? " " REDIRECTION_MARK "< "
+                                     : " " REDIRECTION_MARK "> ");
+      at += appends;
+      continue;
+    }
+    if (*at == '\\' && at[1] && quote != '\'')
+      *end++ = *at++;
+    else if (*at == quote || (!quote && (*at == '"' || *at == '\'')))
+      quote = quote ? 0 : *at;
+    *end++ = *at;
+  }
+  return marked;
+}
+
 static bool set_arguments(Shell *shell, const char *text) {
   Program *program = &shell->debugger.program;
   Strings words = {0};
-  bool ok = split_words(text, &program->arena, &words, &shell->debugger.error);
+  bool ok = split_words(mark_redirections(text, &shell->debugger.scratch), &program->arena, &words,
+                        &shell->debugger.error);
   if (ok) {
     program->arguments.count = 0;
     program->redirection = (Redirection){0};
   }
   for (size_t i = 0; ok && i < words.count; i++) {
     const char *word = words.items[i];
-    size_t symbol_length = *word == '<' ? 1 : MIN(strspn(word, ">"), 2);
-    // A word that was quoted is an argument, whatever it starts with.
-    const char *original = symbol_length ? strstr(text, word) : NULL;
-    if (!original || (original > text && original[-1] != ' ')) {
+    if (*word != *REDIRECTION_MARK) {
       vec_push(&program->arguments, word);
-      continue;
+    } else if (++i == words.count) {
+      ok = shell_fail(shell, "%s needs the name of a file", word + 1);
+    } else {
+      *(word[1] == '<' ? &program->redirection.input : &program->redirection.output) = words.items[i];
+      program->redirection.append |= text_ends_with(word, ">>");
     }
-    const char *path = word[symbol_length] ? word + symbol_length : ++i < words.count ? words.items[i] : NULL;
-    if (!path) ok = shell_fail(shell, "%s needs the name of a file", word);
-    *(*word == '<' ? &program->redirection.input : &program->redirection.output) = path;
-    program->redirection.append |= symbol_length == 2;
   }
   vec_destroy(&words);
   return ok;

@@ -23,7 +23,8 @@ static void judge_exception(Debugger *debugger, const Event *event, Stop *stop) 
 }
 
 static void judge_events(Debugger *debugger, Motion *motion, Events events, Stop *stop) {
-  stop->thread = debugger->target->event_thread = events.items[0].thread;
+  stop->thread = events.items[0].thread;
+  target_set_event_thread(debugger->target, stop->thread);
   stop->exception = (Value){0};
   vec_each (event, &events) {
     hits_judge(debugger, event, stop);

@@ -92,6 +92,7 @@ static bool throw_into_call(const Running *running) {
 }
 
 static bool end_call(const Running *running) {
+  if (!running->target->is_cjvm && !running->target->can_end_calls) return false;
   if (status_in_call(running) != JDWP_THREAD_STATUS_RUNNING) {
     link_ask(&running->target->link, JDWP_THREAD_INTERRUPT, running->thread);
     if (wait_for_return(running, UNWIND_MILLIS, false)) return true;
@@ -177,6 +178,20 @@ static void prepare_call_breaker(Target *target) {
   if (target_keep(target, breaker.object)) target->call_breaker = breaker.object;
 }
 
+// HotSpot's agent puts off an interrupt or exception for a thread that is handling an event, until the
+// program goes on. Any further event in the thread ends that state, and a call that throws is one.
+static void allow_ending_calls(Target *target) {
+  if (!target->throwing_method) {
+    Type *type = target_find_type(target, "Ljava/util/Objects;", NULL);
+    target->throwing_method =
+        type ? type_find_method(type, "requireNonNull", "(" SIGNATURE_OBJECT ")" SIGNATURE_OBJECT) : NULL;
+  }
+  Value null = value_object(0), thrown = {0};
+  if (target->throwing_method)
+    run_call(target, &(Call){target->throwing_method, .arguments = &null, .argument_count = 1}, &thrown);
+  target->can_end_calls = thrown.tag;
+}
+
 bool target_call(Target *target, const Call *call, Value *result) {
   *result = (Value){0};
   if (!target->event_thread)
@@ -188,6 +203,7 @@ bool target_call(Target *target, const Call *call, Value *result) {
   for (size_t i = 0; i < ready.argument_count; i++)
     if (!value_materialize(target, &ready.arguments[i])) return false;
   if (!target->call_breaker) prepare_call_breaker(target);
+  if (!target->is_cjvm && !target->can_end_calls) allow_ending_calls(target);
   return run_call(target, &ready, result);
 }
 

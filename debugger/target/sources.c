@@ -68,13 +68,12 @@ static void gather_roots(Sources *sources) {
   for (size_t i = sources->user_roots.count; i--;) add_root(sources, sources->user_roots.items[i]);
   vec_each (container, containers)
     if (!text_ends_with(*container, ".jar")) add_project_roots(sources, *container);
-  add_roots(sources, ".", "/" LAYOUTS);
-  add_roots(sources, ".", "/{*,*/*}/src/*/{java,kotlin}");
   vec_each (container, containers)
     if (text_ends_with(*container, ".jar")) add_source_archives(sources, *container);
-  vec_each (container, containers) {
+  vec_each (container, containers)
     if (text_ends_with(*container, ".jar")) add_project_roots(sources, *container);
-  }
+  add_roots(sources, ".", "/" LAYOUTS);
+  add_roots(sources, ".", "/{*,*/*}/src/*/{java,kotlin}");
   if (sources->java_home) add_roots(sources, sources->java_home, "/{lib,..}/src.zip");
 }
 

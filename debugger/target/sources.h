@@ -1,5 +1,5 @@
 // Finding source files. After the user's own folders and archives, it looks where Maven, Gradle and plain
-// javac layouts keep them relative to the class path and the current folder, then in -sources.jar files and
+// javac layouts keep them relative to the class path, in -sources.jar files, below the current folder, and in
 // the JDK's src.zip.
 #pragma once
 

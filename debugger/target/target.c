@@ -55,12 +55,17 @@ bool target_suspend(Target *target) {
   return target->suspended;
 }
 
+void target_set_event_thread(Target *target, uint64_t thread) {
+  target->event_thread = thread;
+  target->can_end_calls = false;
+}
+
 bool target_resume(Target *target) {
   if (!target->suspended) return true;
   target_unpin_all(target);
   target_forget_state(target);
   target->suspended = false;
-  target->event_thread = 0;
+  target_set_event_thread(target, 0);
   return link_call(&target->link, JDWP_VM_RESUME).ok;
 }
 

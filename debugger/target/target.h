@@ -51,6 +51,8 @@ typedef struct Target {
 
   int call_timeout_millis; // 0 waits for ever.
   uint64_t call_breaker;   // What is thrown into a call that must end.
+  struct Method *throwing_method;
+  bool can_end_calls; // At this stop; see invoke.c.
   VEC(AbandonedCall) abandoned_calls;
 } Target;
 
@@ -66,6 +68,7 @@ void target_forget_state(Target *target);
 // Each does nothing if the VM is in that state already.
 bool target_suspend(Target *target);
 bool target_resume(Target *target);
+void target_set_event_thread(Target *target, uint64_t thread);
 
 // Keeps an object from being collected until the program is resumed.
 bool target_pin(Target *target, uint64_t object);

@@ -108,10 +108,10 @@ TEST_ON_BOTH(a_launched_program_is_not_orphaned) {
 }
 
 TEST_ON_BOTH(a_program_that_dies_in_a_call_is_reported) {
-  Outcome outcome =
-      run_batch(vm, "-ex", "start", "-ex", "call Runtime.getRuntime().halt(7)", "-ex", "print 1", "Shop");
+  const char *call = "call new ProcessBuilder(\"sh\", \"-c\", \"kill -KILL $PPID\").start().waitFor()";
+  Outcome outcome = run_batch(vm, "-ex", "start", "-ex", call, "-ex", "print 1", "Shop");
   assert_status(outcome, 1);
-  assert_contains(outcome.out, "[Program exited with code 7]\n$1 = 1");
+  assert_contains(outcome.out, "[Program was killed by SIGKILL]\n$1 = 1");
 }
 
 TEST(any_cjvm_can_be_attached_by_process_id_again_and_again) {

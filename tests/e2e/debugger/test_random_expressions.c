@@ -22,7 +22,7 @@ static const char *number(Random *random, int depth) {
   if (random_below(random, 2))
     return format_text("(%s) %s", PICK(random, "float", "double"), integer(random, depth - 1));
   const char *left = number(random, depth - 1), *symbol = PICK(random, "+", "-", "*", "/", "%");
-  return format_text("(%s %s %s * 1f)", left, symbol, number(random, depth - 1));
+  return format_text("(1f * %s %s %s)", left, symbol, number(random, depth - 1));
 }
 
 // Chains go without parentheses, so that precedence is tested too. A divisor is made odd.
@@ -84,14 +84,16 @@ TEST(values_are_those_of_java) {
   buffer_destroy(&program);
   buffer_destroy(&script);
   assert_status(run(JDK_HOME "/bin/javac", "-J-XX:TieredStopAtLevel=1", "-g", "Random.java"), 0);
-  const char *expected = run(HOTSPOT, "-cp", ".", "Random", "print").out;
-  const char *wanted = run_with_input(format_text("%s%s", expected, expected), "sort").out;
+  Outcome java = run(HOTSPOT, "-cp", ".", "Random", "print");
+  assert_status(java, 0);
+  const char *wanted = run_with_input(format_text("%s%s", java.out, java.out), "sort").out;
   Outcome outcome = run(CJDB, "--batch", "-nx", "-cp", ".", "-x", "random.cjdb", "-ex", "run", "Random");
   assert_status(outcome, 0);
   assert_lacks(outcome.out, "Dprintf 1:");
-  assert_string_equal(
-      run_with_input(outcome.out, "sh", "-c", "grep -v ' at Random.stop\\|exited normally' | sort").out,
-      wanted);
+  scratch_write("wanted.txt", wanted, strlen(wanted));
+  assert_status(run_with_input(outcome.out, "sh", "-c",
+                               "grep -v ' at Random.stop\\|exited normally' | sort | diff wanted.txt -"),
+                0);
 }
 
 TEST(real_numbers_are_spelled_as_in_java) {
