@@ -9,3 +9,15 @@ target_link_libraries(debugger PUBLIC common PkgConfig::EDIT PkgConfig::ZIP m)
 
 add_executable(cjdb cli/main.c)
 target_link_libraries(cjdb PRIVATE debugger)
+
+# The manual page and the shells' completions come from the program's own tables.
+set(generated ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_command(TARGET cjdb POST_BUILD
+  COMMAND cjdb --generate man > ${generated}/cjdb.1
+  COMMAND cjdb --generate bash > ${generated}/cjdb.bash
+  COMMAND cjdb --generate zsh > ${generated}/_cjdb)
+
+install(TARGETS cjdb DESTINATION bin)
+install(FILES ${generated}/cjdb.1 DESTINATION share/man/man1)
+install(FILES ${generated}/cjdb.bash DESTINATION share/bash-completion/completions RENAME cjdb)
+install(FILES ${generated}/_cjdb DESTINATION share/zsh/vendor-completions)

@@ -60,8 +60,10 @@ bool parse_count(const char *text, int *count, Error *error) {
 }
 
 bool parse_switch(const char *text, bool *on, Error *error) {
+  if (!text_equals(text, "on") && !text_equals(text, "off"))
+    return error_set(error, "\"on\" or \"off\" is needed");
   *on = text_equals(text, "on");
-  return *on || text_equals(text, "off") || error_set(error, "\"on\" or \"off\" is needed");
+  return true;
 }
 
 const char *split_at_keyword(char *text, const char *keyword) {

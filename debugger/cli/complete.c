@@ -196,8 +196,7 @@ Completions complete_line(Shell *shell, const char *line) {
                                : command_parse(text, &arguments, &(Error){0});
   if (command) complete_arguments(&completer, command, arguments);
   Strings *candidates = &completer.candidates;
-  if (candidates->count)
-    qsort(candidates->items, candidates->count, sizeof *candidates->items, compare_texts);
+  vec_sort(candidates, compare_texts);
   size_t kept = 0;
   vec_each (candidate, candidates)
     if (!kept || !text_equals(candidates->items[kept - 1], *candidate))

@@ -68,6 +68,8 @@ void say_line(const char *format, ...) {
 void say_newline(void) { putchar('\n'); }
 void say_verbatim(const char *text) { fputs(text, stdout); }
 
+void say_value(const char *text) { puts(text); }
+
 void say_error(const char *message) {
   console_flush();
   write_escaped(stderr, message);

@@ -26,6 +26,8 @@ void say_line(const char *format, ...) PRINTF_LIKE(1);
 void say_newline(void);
 // For text that is our own, the user's own, or escaped already.
 void say_verbatim(const char *text);
+// A formatted value, which is escaped already and may span lines, and the end of the line.
+void say_value(const char *text);
 // To standard error, with a full stop unless it has its own.
 void say_error(const char *message);
 // Before the program, which shares our output, gets to run.

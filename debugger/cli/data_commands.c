@@ -30,6 +30,7 @@ static bool take_format_letters(Shell *shell, const char **arguments, Format *fo
 static bool take_print_options(Shell *shell, const char **arguments, Format *format) {
   if (!take_format_letters(shell, arguments, format)) return false;
   for (int limit;;) {
+    if (take_word(arguments, "-pretty")) format->pretty = true;
     bool is_elements = take_word(arguments, "-elements");
     if (!is_elements && !take_word(arguments, "-max-depth")) break;
     if (!take_limit(arguments, &limit))
@@ -60,7 +61,7 @@ static bool print_slice(const Scope *scope, Node *slice, const Format *format) {
             evaluate_count(scope, slice->right, &count);
   if (ok && !value_is_object(whole)) ok = error_set(scope->error, "Only arrays and collections have slices");
   if (ok && (ok = format_slice(scope->target, whole, first, count, format, &text)))
-    say_line("%s", buffer_text(&text));
+    say_value(buffer_text(&text));
   buffer_destroy(&text);
   return ok;
 }
@@ -229,7 +230,7 @@ static bool ptype(Shell *shell, const char *arguments) {
 
 // clang-format off
 const Command DATA_COMMANDS[] = {
-    {"print", print, "[/FORMAT] [-elements N] [-max-depth N] EXPRESSION", "Show the value of a Java expression",
+    {"print", print, "[/FORMAT] [-pretty] [-elements N] [-max-depth N] EXPRESSION", "Show the value of a Java expression",
      "Members resolve on an object's run-time class, and any unambiguous simple class name will do. Lists and maps take [ ]\n"
      "without running code, and X[I]@N shows N elements. $1 is an earlier value, $ the last, $exception the current\n"
      "exception, and $name a variable of your own. The formats are x, o, t (binary), d, u, c, and r for raw fields.",

@@ -120,6 +120,10 @@ bool show_current_line(Shell *shell) {
     list_lines(file, line, line);
   else
     say_line("%d\tin %s", line, path);
+  if (!file && !shell->has_hinted_at_sources)
+    say_line("(Its source was not found. \"directory\" adds places to look, and \"disassemble\" shows the "
+             "bytecode.)");
+  shell->has_hinted_at_sources |= !file;
   return true;
 }
 

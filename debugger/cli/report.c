@@ -27,7 +27,8 @@ void show_recorded_value(Shell *shell, Value value, const Format *format) {
   Buffer text = {0};
   bool is_cut_short = format_value(shell->debugger.target, value, format, &text);
   size_t number = dollars_record(&shell->debugger.dollars, value);
-  say_line("$%zu = %s", number, buffer_text(&text));
+  say("$%zu = ", number);
+  say_value(buffer_text(&text));
   buffer_destroy(&text);
   if (!is_cut_short || format->brief || shell->has_hinted_at_more) return;
   shell->has_hinted_at_more = true;
@@ -44,7 +45,8 @@ bool show_display(Shell *shell, const Display *display) {
   format.radix = display->radix;
   say("%d: ", display->number);
   if (display->radix) say("/%c ", display->radix);
-  say_line("%s = %s", display->expression, value_text_of(shell, value, &format));
+  say("%s = ", display->expression);
+  say_value(value_text_of(shell, value, &format));
   return true;
 }
 
@@ -82,9 +84,12 @@ static void show_uncaught(Shell *shell, const Stop *stop) {
 static void show_watch_hit(Shell *shell, const Hit *hit, Location now) {
   say_line("%s %d: %s", breakpoint_title(hit->breakpoint), hit->breakpoint->number,
            hit->breakpoint->spec.text);
-  if (hit->old_value.tag) say_line("Old value = %s", value_text_of(shell, hit->old_value, &shell->format));
-  say_line("%s = %s", hit->old_value.tag ? "New value" : "Value",
-           value_text_of(shell, hit->new_value, &shell->format));
+  if (hit->old_value.tag) {
+    say("Old value = ");
+    say_value(value_text_of(shell, hit->old_value, &shell->format));
+  }
+  say(hit->old_value.tag ? "New value = " : "Value = ");
+  say_value(value_text_of(shell, hit->new_value, &shell->format));
   if (hit->access.method == now.method && location_line(hit->access) == location_line(now)) return;
   say("Written by %s.%s", hit->access.method->holder->name, hit->access.method->name);
   show_position(hit->access);

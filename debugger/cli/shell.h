@@ -36,7 +36,7 @@ typedef struct Shell {
   int last_display_number;
   uint64_t shown_thread; // That of the last stop.
   int hit_breakpoint;    // The number of the one that caused it, or 0.
-  bool has_hinted_at_more;
+  bool has_hinted_at_more, has_hinted_at_sources;
 } Shell;
 
 void shell_init(Shell *shell);

@@ -77,6 +77,10 @@ static bool set_depth(Shell *shell, const char *arguments) {
   return true;
 }
 
+static bool set_pretty(Shell *shell, const char *arguments) {
+  return parse_switch(*arguments ? arguments : "on", &shell->format.pretty, &shell->debugger.error);
+}
+
 static bool set_list_size(Shell *shell, const char *arguments) {
   int limit;
   if (!parse_limit(shell, arguments, &limit)) return false;
@@ -115,6 +119,7 @@ static bool show(Shell *shell, const char *arguments UNUSED) {
   say_newline();
   show_limit("print elements", shell->format.elements == SIZE_MAX ? 0 : shell->format.elements, "unlimited");
   show_limit("print max-depth", shell->format.depth, "auto");
+  say_line("%-16s %s", "print pretty", shell->format.pretty ? "on" : "off");
   show_limit("listsize", shell->list_size == INT32_MAX ? 0 : shell->list_size, "unlimited");
   show_limit("call-timeout", shell->debugger.call_timeout_seconds, "unlimited");
   say_line("%-16s %s", "style", console_has_colour() ? "on" : "off");
@@ -130,6 +135,7 @@ const Command SHELL_COMMANDS[] = {
     {"complete", complete, "TEXT", .summary = "List the ways in which Tab could complete a line"},
     {"set print elements", set_elements, "N | unlimited", .summary = "Limit the elements and characters shown of a value (200)"},
     {"set print max-depth", set_depth, "N | auto", .summary = "Limit the levels of objects shown (auto: as many as stay readable)"},
+    {"set print pretty", set_pretty, "on | off", .summary = "Show each field and entry on a line of its own (off)"},
     {"set listsize", set_list_size, "N", .summary = "Set how many lines list shows (10)"},
     {"set call-timeout", set_call_timeout, "SECONDS | unlimited", .summary = "Limit how long a call in an expression may take (10)"},
     {"set style", set_style, "on | off", .summary = "Switch colour on or off"},

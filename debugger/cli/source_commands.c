@@ -149,7 +149,7 @@ static bool info_classes(Shell *shell, const char *arguments) {
         (*arguments ? strstr((*type)->name, arguments) != NULL : !name_is_library((*type)->name)))
       vec_push(&matches, *type);
   }
-  if (matches.count) qsort(matches.items, matches.count, sizeof(Type *), by_name);
+  vec_sort(&matches, by_name);
   vec_each (type, &matches) say_line("%s", (*type)->name);
   if (!matches.count) say_line("No loaded class matches.");
   vec_destroy(&matches);

@@ -18,7 +18,8 @@ static void show_variable(Shell *shell, const char *indent, const char *name, Va
   if (value_is_string(value)) format.elements = shell->format.elements;
   say("%s", indent);
   say_styled(STYLE_VARIABLE, "%s", name);
-  say_line(" = %s", format_to_text(shell->debugger.target, value, &format, &shell->debugger.scratch));
+  say(" = ");
+  say_value(format_to_text(shell->debugger.target, value, &format, &shell->debugger.scratch));
 }
 
 // What a local or anonymous class has captured is in fields, but reads as locals in the source.

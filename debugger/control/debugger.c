@@ -74,7 +74,7 @@ Scope debugger_scope(Debugger *debugger, Frame frame) {
   return (Scope){target,
                  location,
                  location.method ? frame : (Frame){0},
-                 .may_run_code = target && target->event_thread,
+                 .may_run_code = target != NULL,
                  &debugger->sources,
                  &debugger->dollars,
                  target ? &target->scratch : &debugger->scratch,

@@ -57,9 +57,7 @@ static bool dump_through_call(Debugger *debugger, const char *path) {
       ".getPlatformMXBean(com.sun.management.HotSpotDiagnosticMXBean.class).dumpHeap(\"\", true)",
       scope.arena, scope.error);
   call->arguments.items[0]->value.text = path;
-  if (!scope.may_run_code)
-    return error_set(scope.error, "An attached %s can only dump its heap at a breakpoint or after a step",
-                     scope.target->vm_name);
+
   return evaluate(&scope, call, &(Value){0});
 }
 
@@ -138,8 +136,7 @@ size_t trace_own_frame(const Trace *trace) {
 }
 
 static int by_bytes(const void *a, const void *b) {
-  const Growth *left = a, *right = b;
-  return (left->bytes < right->bytes) - (left->bytes > right->bytes);
+  return COMPARE(((const Growth *)b)->bytes, ((const Growth *)a)->bytes);
 }
 
 // The first of each line is kept, with the sums of all.
@@ -178,8 +175,8 @@ bool heap_growth(Debugger *debugger, Growths *growths) {
     growth->trace = reply_trace(&reply, arena);
     growth->own_frame = trace_own_frame(&growth->trace);
   }
-  qsort(growths->items, growths->count, sizeof(Growth), by_bytes);
+  vec_sort(growths, by_bytes);
   merge_by_line(growths, arena);
-  qsort(growths->items, growths->count, sizeof(Growth), by_bytes);
+  vec_sort(growths, by_bytes);
   return reply.ok;
 }

@@ -61,8 +61,7 @@ Type *scope_loaded_type(const Scope *scope, const char *signature) {
 static uint64_t loader_to_ask(const Scope *scope) {
   uint64_t loader = scope_class(scope) ? type_loader(scope_class(scope)) : 0;
   return loader ? loader
-                : object_get(scope->target, value_object(scope->target->event_thread), "contextClassLoader")
-                      .object;
+                : object_get(scope->target, value_object(scope->frame.thread), "contextClassLoader").object;
 }
 
 Type *scope_load_type(const Scope *scope, const char *signature) {

@@ -76,7 +76,9 @@ Request request_set(Target *target, uint8_t kind, const Filter *filter) {
   Link *link = &target->link;
   Ticket ticket = link_begin(link, JDWP_REQUEST_SET);
   link_put_u8(link, kind);
-  link_put_u8(link, filter->collect ? JDWP_SUSPEND_NONE : JDWP_SUSPEND_ALL);
+  link_put_u8(link, filter->collect                ? JDWP_SUSPEND_NONE
+                    : filter->suspends_only_thread ? JDWP_SUSPEND_EVENT_THREAD
+                                                   : JDWP_SUSPEND_ALL);
   put_modifiers(link, kind, filter);
   Reply reply = link_await(link, ticket);
   return (Request){kind, reply_u32(&reply)};
@@ -172,7 +174,8 @@ static bool read_event(Target *target, Reply *packet, Event *event) {
   return event->location.method;
 }
 
-void target_receive_events(Target *target, uint64_t calling_thread) {
+bool target_receive_events(Target *target, uint64_t calling_thread) {
+  bool thread_suspended = false;
   for (Reply packet; link_take_event(&target->link, &packet);) {
     uint8_t policy = reply_u8(&packet);
     size_t queued_before = target->events.count;
@@ -182,11 +185,13 @@ void target_receive_events(Target *target, uint64_t calling_thread) {
         vec_push(&target->events, event);
     }
     if (target->events.count > queued_before) vec_last(&target->events).ends_packet = true;
+    thread_suspended |= policy == JDWP_SUSPEND_EVENT_THREAD;
     if (policy != JDWP_SUSPEND_ALL) continue;
     if (target->suspended) link_call(&target->link, JDWP_VM_RESUME);
     target->suspended = true;
     target_forget_state(target);
   }
+  return thread_suspended;
 }
 
 Events target_take_events(Target *target) {

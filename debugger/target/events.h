@@ -16,6 +16,7 @@ typedef VEC(Request) Requests;
 // Zeroed members do not filter.
 typedef struct Filter {
   uint64_t thread, instance;
+  bool suspends_only_thread; // For a step of a thread that runs while all others are suspended.
   Location location;
   Field *field;
   const char *class_pattern, *source_file;
@@ -57,6 +58,7 @@ static inline bool event_answers(const Event *event, Request request) {
 }
 
 // Queues the events that have arrived. Those of `calling_thread`, which runs a call of ours, are dropped.
-void target_receive_events(Target *target, uint64_t calling_thread);
+// Returns whether one of those has suspended only that thread.
+bool target_receive_events(Target *target, uint64_t calling_thread);
 // Removes the events of the oldest packet from the queue. Returns none if it is empty.
 Events target_take_events(Target *target);

@@ -165,8 +165,7 @@ static Variables infer_variables(Location location, Arena *arena) {
 }
 
 static int compare_slots(const void *a, const void *b) {
-  const Variable *left = a, *right = b;
-  return (left->slot > right->slot) - (left->slot < right->slot);
+  return COMPARE(((const Variable *)a)->slot, ((const Variable *)b)->slot);
 }
 
 Variables flow_variables_at(Location location, Arena *arena) {
@@ -178,6 +177,6 @@ Variables flow_variables_at(Location location, Arena *arena) {
     if (location.bci - variable->start_bci < variable->length && !text_equals(variable->name, "this"))
       visible.items[visible.count++] = *variable;
   }
-  qsort(visible.items, visible.count, sizeof *visible.items, compare_slots);
+  vec_sort(&visible, compare_slots);
   return visible;
 }

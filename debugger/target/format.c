@@ -57,6 +57,16 @@ static bool must_stop(const Printer *printer) {
 }
 static bool may_open(const Printer *printer) { return (int)printer->path.count <= printer->depth_limit; }
 
+// Comes before an item of the object being printed, or with `closes` before its closing brace.
+static void break_line(Printer *printer, bool closes) {
+  buffer_printf(printer->out, "\n%*s", 2 * ((int)printer->path.count - closes), "");
+}
+
+static void separate(Printer *printer, bool is_first, bool on_lines) {
+  put(printer, is_first ? "" : on_lines ? "," : ", ");
+  if (on_lines) break_line(printer, false);
+}
+
 static void put_class(Printer *printer, const Type *type) {
   const char *name = name_simple(type->name), *lambda = strstr(name, "$$Lambda");
   size_t length = lambda ? (size_t)(lambda - name) + strlen("$$Lambda") : strlen(name);
@@ -98,13 +108,22 @@ static void prefetch(Printer *printer, const Value *values, size_t count) {
 }
 
 static void print_elements(Printer *printer, const Contents *contents) {
-  prefetch(printer, contents->items.items, contents->items.count);
+  const ValueList *items = &contents->items;
+  prefetch(printer, items->items, items->count);
+  bool on_lines = printer->format->pretty && items->count && value_is_reference(items->items[0]);
   put(printer, "{");
-  for (size_t i = 0; i < contents->items.count && !must_stop(printer); i++) {
-    if (i) put(printer, contents->kind == CONTENTS_MAP && i % 2 ? " = " : ", ");
-    print_value(printer, contents->items.items[i]);
+  for (size_t i = 0; i < items->count && !must_stop(printer); i++) {
+    if (contents->kind == CONTENTS_MAP && i % 2)
+      put(printer, " = ");
+    else
+      separate(printer, i == 0, on_lines);
+    print_value(printer, items->items[i]);
   }
-  if (contents->more) put(printer, contents->items.count ? ", ..." : "...");
+  if (contents->more) {
+    separate(printer, !items->count, on_lines);
+    put(printer, "...");
+  }
+  if (on_lines) break_line(printer, true);
   put(printer, "}");
 }
 
@@ -148,15 +167,17 @@ static void print_fields(Printer *printer, Value object, bool braces_if_none) {
     if (is_shown(printer, it->field)) vec_push(&shown, it->value);
   if (shown.count && may_open(printer)) {
     objects_prefetch(printer->target, shown.items, shown.count);
-    const char *separator = "{";
+    bool is_first = true;
+    put(printer, "{");
     vec_each (it, &fields) {
       if (!is_shown(printer, it->field) || must_stop(printer)) continue;
-      put(printer, separator);
+      separate(printer, is_first, printer->format->pretty);
       put_untrusted(printer, it->field->name);
       put(printer, "=");
       print_value(printer, it->value);
-      separator = ", ";
+      is_first = false;
     }
+    if (printer->format->pretty) break_line(printer, true);
     put(printer, "}");
   } else if (shown.count || braces_if_none) {
     put(printer, shown.count ? "{...}" : "{}");

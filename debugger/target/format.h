@@ -9,6 +9,7 @@ typedef struct Format {
   int depth;       // How many levels of objects are opened; 0 for as many as fit in a readable length.
   char radix;      // See number_append_formatted.
   bool raw;        // Show the fields of every object.
+  bool pretty;     // Put each field, and each element that is an object, on a line of its own.
   bool brief;      // For a line that has to hold several values.
 } Format;
 

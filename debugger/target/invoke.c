@@ -192,8 +192,37 @@ static void allow_ending_calls(Target *target) {
   target->can_end_calls = thrown.tag;
 }
 
+// Calls need a thread that an event has stopped, and after Ctrl-C in an idle program there is none. The JDK's
+// cleaner thread shrugs off interrupts, so it is woken with one, alone, and stopped by a step.
+static void borrow_idle_thread(Target *target) {
+  Link *link = &target->link;
+  uint64_t idle = 0;
+  Threads threads = target_threads(target);
+  vec_each (thread, &threads) {
+    if (thread->status == JDWP_THREAD_STATUS_WAIT && text_equals(thread->name, "Common-Cleaner"))
+      idle = thread->id;
+  }
+  Request step = idle ? request_set(target, JDWP_EVENT_SINGLE_STEP,
+                                    &(Filter){.thread = idle, .suspends_only_thread = true})
+                      : (Request){0};
+  if (!step.id) return;
+  link_ask(link, JDWP_THREAD_INTERRUPT, idle);
+  link_ask(link, JDWP_THREAD_RESUME, idle);
+  bool stopped = false;
+  for (int waited = 0; !stopped && waited < UNWIND_MILLIS && !link->lost; waited += INTERRUPT_POLL_MILLIS) {
+    if (!link_has_events(link)) link_poll(link, INTERRUPT_POLL_MILLIS, -1);
+    stopped = target_receive_events(target, idle);
+  }
+  if (!stopped) link_ask(link, JDWP_THREAD_SUSPEND, idle);
+  request_clear(target, &step);
+  if (stopped || target_receive_events(target, idle)) target_set_event_thread(target, idle);
+  if (!stopped && target->event_thread) link_ask(link, JDWP_THREAD_RESUME, idle);
+  target_forget_state(target);
+}
+
 bool target_call(Target *target, const Call *call, Value *result) {
   *result = (Value){0};
+  if (!target->event_thread && target->suspended) borrow_idle_thread(target);
   if (!target->event_thread)
     return error_set(target->error, "Calls need a thread that a breakpoint or a step has stopped");
   if (thread_abandoned_call(target, target->event_thread))

@@ -1,4 +1,5 @@
-// Calling the program's methods. A call runs on the thread that an event stopped, with all other threads
+// Calling the program's methods. A call runs on the thread that an event stopped, or else on an idle
+// one of the JDK's, with all other threads
 // suspended and breakpoints ignored. One that outlasts the timeout or Ctrl-C is ended by an interrupt or an
 // exception. One that needs another thread's lock is abandoned (see AbandonedCall).
 #pragma once

@@ -21,13 +21,10 @@ static bool claim_part(Method *method, MethodPart part) {
 }
 
 static int compare_entries(const void *a, const void *b) {
-  const LineEntry *left = a, *right = b;
-  return (left->bci > right->bci) - (left->bci < right->bci);
+  return COMPARE(((const LineEntry *)a)->bci, ((const LineEntry *)b)->bci);
 }
 
-void line_table_sort(LineTable *lines) {
-  if (lines->count) qsort(lines->items, lines->count, sizeof *lines->items, compare_entries);
-}
+void line_table_sort(LineTable *lines) { vec_sort(lines, compare_entries); }
 
 static void read_lines(Method *method, Reply reply) {
   reply_u64(&reply); // The first and last index of the code.

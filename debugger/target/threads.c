@@ -64,7 +64,7 @@ Threads target_threads(Target *target) {
   }
   if (!has_event_thread) threads.items[threads.count++].id = target->event_thread;
   fill_in_threads(target, threads);
-  qsort(threads.items, threads.count, sizeof *threads.items, compare_numbers);
+  vec_sort(&threads, compare_numbers);
   return threads;
 }
 

@@ -27,7 +27,7 @@ TEST_ON_BOTH(the_program_gets_the_input_only_while_it_runs) {
   terminal_type(&terminal, CONTROL_C);
   terminal_expect(&terminal, "Program interrupted.");
   terminal_expect(&terminal, "Echo.main (args={\"two words\", \"three\"}) at Echo.java:19");
-  terminal_command(&terminal, "print args.length * 21");
+  terminal_command(&terminal, "print Math.abs(args.length * -21)");
   terminal_expect(&terminal, "$1 = 42");
   terminal_command(&terminal, "continue");
   terminal_expect(&terminal, "continue\n");
