@@ -98,3 +98,13 @@ bool thread_create_bare_object(Thread *t, const char *name) {
   thread_set_status(t, STATUS_RUNNABLE);
   return true;
 }
+
+bool thread_object_is_virtual(const Object *object) {
+  const Class *cls = class_find_loaded(boot_loader, SYM("java/lang/BaseVirtualThread"));
+  return cls && object_is_a(object, cls);
+}
+
+bool thread_is_listed(const Thread *thread) {
+  return !thread->internal && thread->object && thread_of(thread->object) &&
+         !thread_object_is_virtual(thread->object);
+}

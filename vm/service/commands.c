@@ -1,6 +1,7 @@
 #include "vm/service/commands.h"
 
 #include "common/clock.h"
+#include "common/text.h"
 #include "vm/classes/loader.h"
 #include "vm/heap/heap.h"
 #include "vm/runtime/call.h"
@@ -59,6 +60,23 @@ static bool run_finalization(Thread *t, Values values UNUSED, Buffer *out UNUSED
 static bool print_threads(Thread *t, Values values, Buffer *out) {
   thread_dump_print(t, values[0], out);
   return true;
+}
+
+static bool dump_threads_to_file(Thread *t, Values values, Buffer *out) {
+  enum { PATH, OVERWRITE, FORMAT };
+  static const char dumper[] = "jdk/internal/vm/ThreadDumper";
+  if (!class_try_boot(t, symbol_of(dumper))) {
+    buffer_puts(out, "This command needs JDK 21 or later; use Thread.print.\n");
+    return false;
+  }
+  bool json = values[FORMAT] && text_equals(values[FORMAT], "json");
+  Handle path = handle_new(t, string_new(t, values[PATH]));
+  if (!*path) return false;
+  const Object *reply = call_static_named(t, dumper, json ? "dumpThreadsToJson" : "dumpThreads",
+                                          "(Ljava/lang/String;Z)[B", path, values[OVERWRITE] != NULL)
+                            .ref;
+  if (reply) buffer_append(out, array_data(reply), array_length(reply));
+  return reply;
 }
 
 static bool print_command_line(Thread *t UNUSED, Values values UNUSED, Buffer *out) {
@@ -182,6 +200,11 @@ const Command command_table[] = {
     {"ManagementAgent.start_local", "Start the JMX agent for tools on this machine.", .run = start_local_agent},
     {"ManagementAgent.status", "Show the JMX agents' state.", .run = print_agent_status},
     {"ManagementAgent.stop", "Stop the remote JMX agent.", .run = stop_agent},
+    {"Thread.dump_to_file", "Write all threads' stacks to a file, grouped by their executors (JDK 21 and later).",
+     .run = dump_threads_to_file, .parameters = {
+        {"filepath", PARAMETER_REQUIRED, "The file to write"},
+        {"-overwrite", PARAMETER_SWITCH, "Replace the file if it exists"},
+        {"-format", PARAMETER_OPTION, "plain or json"}}},
     {"Thread.print", "Show all threads' stacks, and any deadlocks.", .run = print_threads, .parameters = {
         {"-l", PARAMETER_SWITCH, "List the java.util.concurrent locks that each thread holds"},
         {"-e", PARAMETER_SWITCH, "Accepted and ignored"}}},

@@ -40,6 +40,7 @@ public class Modern {
     });
     while (sleeper.getState() != Thread.State.WAITING) Thread.yield();
     System.out.println(sleeper.getStackTrace().length > 0);
+    System.out.println(Thread.getAllStackTraces().containsKey(sleeper));
     sleeper.interrupt();
     sleeper.join();
     System.out.println(sleeper.getState());

@@ -3,6 +3,7 @@
 #include "common/text.h"
 #include "vm/debug/core/locals.h"
 #include "vm/heap/cells.h"
+#include "vm/runtime/thread_object.h"
 
 void filters_destroy(Filters *filters) {
   vec_each (filter, filters) {
@@ -135,12 +136,6 @@ static bool instance_passes(const Filter *filter, const Event *event) {
   return !instance || instance == *filter->object;
 }
 
-bool thread_is_virtual(const Object *thread) {
-  for (const Class *cls = object_class(thread); cls; cls = cls->super)
-    if (cls->name == SYM("java/lang/BaseVirtualThread")) return true;
-  return false;
-}
-
 static bool condition_passes(Thread *t, const Filter *filter, const Event *event) {
   HeldValue result;
   if (program_run(t, event->thread, &filter->programs.items[0], &result)) return true;
@@ -165,7 +160,7 @@ static bool passes(Thread *t, Filter *filter, const Event *event, bool *spent) {
   case JDWP_MODIFIER_FIELD_ONLY: return filter->field == event->field;
   case JDWP_MODIFIER_INSTANCE_ONLY: return instance_passes(filter, event);
   case JDWP_MODIFIER_SOURCE_NAME_MATCH: return source_matches(filter->pattern, event->cls);
-  case JDWP_MODIFIER_PLATFORM_THREADS_ONLY: return !thread_is_virtual(event->thread->thread->object);
+  case JDWP_MODIFIER_PLATFORM_THREADS_ONLY: return !thread_object_is_virtual(event->thread->thread->object);
   case JDWP_MODIFIER_CONDITION: return condition_passes(t, filter, event);
   case JDWP_MODIFIER_ELEMENT_ONLY: return *filter->object == *event->object && filter->index == event->index;
   default: return true;

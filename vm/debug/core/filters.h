@@ -27,7 +27,6 @@ bool filter_suits_event(uint8_t kind, uint8_t event_kind);
 // Whether any filter looks at the class, and whether events in this class could pass or be counted.
 bool filters_test_class(const Filters *filters);
 bool filters_admit_class(const Filters *filters, const Class *cls);
-bool thread_is_virtual(const Object *thread);
 
 // Says whether the event passes, and sets *spent when a count runs out. Without `spent`, counts are ignored.
 // Safepoints only where a condition does.

@@ -4,6 +4,7 @@
 #include "vm/runtime/access.h"
 #include "vm/runtime/blocking.h"
 #include "vm/runtime/monitor.h"
+#include "vm/runtime/thread_object.h"
 
 static void name(Call *call, Object *thread) {
   put_string_text(call->out, field_ref(thread, OFFSET(Thread, name)));
@@ -43,7 +44,7 @@ static void suspend_count(Call *call, Object *thread) {
 
 static Object *group_of(const Object *thread) { return thread_object_get(thread, "group").ref; }
 static void thread_group(Call *call, Object *thread) { put_object(call->out, group_of(thread)); }
-static void is_virtual(Call *call, Object *thread) { put_byte(call->out, thread_is_virtual(thread)); }
+static void is_virtual(Call *call, Object *thread) { put_byte(call->out, thread_object_is_virtual(thread)); }
 
 // Counting from the top, or -1 if native code took the lock.
 static int32_t depth_of(const Thread *thread, const HeldLock *held) {

@@ -5,6 +5,7 @@
 #include "vm/runtime/call.h"
 #include "vm/runtime/monitor.h"
 #include "vm/runtime/strings.h"
+#include "vm/runtime/thread_object.h"
 
 #include <stdio.h>
 
@@ -31,7 +32,7 @@ static bool is_instance_of_boot_class(const Object *object, const Symbol *name) 
 
 static jboolean is_virtual_thread(JNIEnv *env, jobject object) {
   ENTER_VM(env);
-  return is_instance_of_boot_class(object_of(object), SYM(JAVA_LANG "BaseVirtualThread"));
+  return thread_object_is_virtual(object_of(object));
 }
 
 static jint throw_object(JNIEnv *env, jthrowable exception) {

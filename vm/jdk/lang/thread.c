@@ -8,6 +8,7 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/monitor.h"
 #include "vm/runtime/strings.h"
+#include "vm/runtime/thread_object.h"
 
 #include <sched.h>
 #include <unistd.h>
@@ -99,7 +100,7 @@ JVM_EXPORT jobjectArray JVM_GetAllThreads(JNIEnv *env, jclass cls UNUSED) {
   Handle first = t->handles_top;
   mutex_lock(&threads_lock);
   each_thread (thread) {
-    if (!thread->internal && thread->object && thread_of(thread->object)) handle_new(t, thread->object);
+    if (thread_is_listed(thread)) handle_new(t, thread->object);
   }
   mutex_unlock(&threads_lock);
   RETURN_REF(library_array_of_handles(t, known.Thread, first));

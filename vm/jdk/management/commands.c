@@ -21,7 +21,7 @@ typedef struct ParameterReport {
 // As on HotSpot, those that open ports or write any file are for local tools alone.
 static bool is_offered(const Command *command) {
   return !text_starts_with(command->name, "ManagementAgent.") && !text_starts_with(command->name, "JVMTI.") &&
-         !text_equals(command->name, "GC.heap_dump");
+         !text_equals(command->name, "GC.heap_dump") && !text_equals(command->name, "Thread.dump_to_file");
 }
 
 static const Command *command_named(Thread *t, const Object *name) {

@@ -7,6 +7,7 @@
 #include "vm/runtime/call.h"
 #include "vm/runtime/frames.h"
 #include "vm/runtime/monitor.h"
+#include "vm/runtime/thread_object.h"
 #include "vm/service/deadlocks.h"
 
 #define THREAD_INFO "java/lang/management/ThreadInfo"
@@ -15,16 +16,12 @@ enum { STATE_SUSPENDED = 0x100000, STATE_IN_NATIVE = 0x400000 };
 
 bool management_times_contention;
 
-static bool is_visible(const Thread *thread) {
-  return !thread->internal && thread->object && thread_of(thread->object);
-}
-
 static jlong id_of(const Thread *thread) { return field_long(thread->object, OFFSET(Thread, tid)); }
 
 // These two need threads_lock or the world stopped.
 static Thread *find_thread(jlong id) {
   each_thread (thread) {
-    if (is_visible(thread) && id_of(thread) == id) return thread;
+    if (thread_is_listed(thread) && id_of(thread) == id) return thread;
   }
   return NULL;
 }
@@ -32,7 +29,7 @@ static Thread *find_thread(jlong id) {
 static Map threads_by_id(void) {
   Map threads = {0};
   each_thread (thread) {
-    if (is_visible(thread)) map_put(&threads, id_of(thread), thread);
+    if (thread_is_listed(thread)) map_put(&threads, id_of(thread), thread);
   }
   return threads;
 }
@@ -110,7 +107,8 @@ static jint get_internal_times(JNIEnv *env UNUSED, jobjectArray names UNUSED, jl
 void management_reset_contention_times(jlong id) {
   LOCK_SCOPE(&threads_lock);
   each_thread (thread) {
-    if (!id || (is_visible(thread) && id_of(thread) == id)) thread->blocked_nanos = thread->waited_nanos = 0;
+    if (!id || (thread_is_listed(thread) && id_of(thread) == id))
+      thread->blocked_nanos = thread->waited_nanos = 0;
   }
 }
 
@@ -205,7 +203,7 @@ static Snapshots capture_all(Thread *t, jlongArray ids, Wanted wanted) {
     map_destroy(&threads);
   } else {
     each_thread (thread) {
-      if (is_visible(thread)) add_snapshot(t, &snapshots, thread, wanted, &owned);
+      if (thread_is_listed(thread)) add_snapshot(t, &snapshots, thread, wanted, &owned);
     }
   }
   vec_destroy(&owned);
