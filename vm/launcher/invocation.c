@@ -6,6 +6,7 @@
 #include "vm/launcher/boot.h"
 #include "vm/launcher/properties.h"
 #include "vm/launcher/shutdown.h"
+#include "vm/launcher/signals.h"
 #include "vm/os/java_home.h"
 #include "vm/runtime/flags.h"
 
@@ -71,6 +72,7 @@ static jint destroy_vm(JavaVM *vm UNUSED) {
   if (!t || t->activation) return JNI_ERR;
   thread_become_running(t);
   shutdown_when_idle(t);
+  signals_release();
   store_release(&vm_state, VM_DESTROYED);
   return JNI_OK;
 }

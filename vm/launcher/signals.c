@@ -44,6 +44,11 @@ void signals_init(void) {
   if (!flags.ReduceSignalUsage) signal(SIGQUIT, on_signal);
 }
 
+void signals_release(void) {
+  for (int number = 1; number < NSIG; number++)
+    if (current_handler(number) == on_signal) signal(number, SIG_DFL);
+}
+
 static int await_signal(void) {
   for (;;) {
     uint32_t seen = load_ordered(&arrivals);

@@ -5,3 +5,5 @@
 void signals_init(void);
 // Starts delivering signals, those that came meanwhile included.
 void signals_start_dispatcher(void);
+// Gives the caught signals their default actions, once there is no VM to deliver them to.
+void signals_release(void);

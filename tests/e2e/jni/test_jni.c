@@ -3,6 +3,7 @@
 #include "tests/support/process.h"
 #include "tests/support/test.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 
 #define NATIVE_DIR BUILD_DIR "/tests/native"
@@ -18,7 +19,7 @@ static void check_same(Outcome ours, Outcome theirs, const char *last_words) {
 
 TEST(a_library_behaves_as_on_hotspot) {
   Outcome expected = run(HOTSPOT, NATIVES, "3");
-  each_jdk (jdk) check_same(run(jdk->java, ALTJVM, NATIVES, "3"), expected, "unregistered threw");
+  each_jdk (jdk) check_same(run(CJVM_ON(jdk), NATIVES, "3"), expected, "unregistered threw");
   check_same(run(CJVM, "-Xcomp", NATIVES, "3"), expected, "unregistered threw");
   check_same(run(CJVM, "-XX:+StressGC", "-XX:StressGCInterval=23", NATIVES, "3"), expected,
              "unregistered threw");
@@ -32,7 +33,7 @@ TEST(an_embedder_creates_uses_and_destroys_the_vm) {
   const char *embedder = NATIVE_DIR "/jni_embedder";
   each_jdk (jdk) {
     Outcome outcome = run("env", format_text("JAVA_HOME=%s", jdk->home), embedder, LIBJVM, PROGRAMS("jni"));
-    assert_status(outcome, 0);
+    assert_status(outcome, 128 + SIGTERM);
     assert_string_equal(outcome.out,
                         "1 VM, the same: 1\nenv 1, bad version -3\nhello world on main\nreturned 5\n"
                         "a second VM: -5\noutlived main\nshutdown hook\n"
@@ -44,6 +45,7 @@ TEST(an_embedder_creates_uses_and_destroys_the_vm) {
 }
 
 TEST(a_crash_leaves_a_private_report_and_runs_the_command) {
+  if (SANITIZED) skip();
   Outcome outcome = run(CJVM, "-XX:ErrorFile=crash.log", "-XX:OnError=echo first;grep -c pid=%p, crash.log",
                         NATIVES, "crash");
   assert_status(outcome, 134);
@@ -73,8 +75,8 @@ TEST(newer_programs_behave_as_on_hotspot) {
                   0);
 #define NEWER "--enable-preview", "--enable-native-access=ALL-UNNAMED", "-cp", "newer"
 #define FOREIGN NEWER, "Foreign", NATIVE_DIR "/libjni_fixture.so"
-    check_same(run(jdk->java, ALTJVM, FOREIGN), run(jdk->java, FOREIGN), "daemon true\n");
-    check_same(run(jdk->java, ALTJVM, NEWER, "Modern"), run(jdk->java, NEWER, "Modern"), "TERMINATED\n");
+    check_same(run(CJVM_ON(jdk), FOREIGN), run(jdk->java, FOREIGN), "daemon true\n");
+    check_same(run(CJVM_ON(jdk), NEWER, "Modern"), run(jdk->java, NEWER, "Modern"), "TERMINATED\n");
   }
   if (!ran) skip();
 }

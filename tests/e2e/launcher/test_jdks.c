@@ -24,11 +24,12 @@ TEST(java_home_chooses_the_jdk_except_under_its_own_launcher) {
   each_jdk (jdk) {
 #define IDENTITY SHOW, "property:java.vm.name", "property:java.home", "property:java.vm.specification.version"
     const char *expected = format_text("cjvm\n%s\n%u\n", jdk->home, jdk->release);
-    assert_string_equal(run("env", format_text("JAVA_HOME=%s", jdk->home), CJVM, IDENTITY).out, expected);
+    assert_string_equal(run(CJVM_ON(jdk), IDENTITY).out, expected);
     assert_string_equal(
         run("env", "JAVA_HOME=", format_text("PATH=/absent:%s/bin", jdk->home), CJVM, IDENTITY).out,
         expected);
-    assert_string_equal(run("env", "JAVA_HOME=/absent", jdk->java, ALTJVM, IDENTITY).out, expected);
+    if (!SANITIZED)
+      assert_string_equal(run("env", "JAVA_HOME=/absent", jdk->java, ALTJVM, IDENTITY).out, expected);
   }
 }
 
@@ -52,7 +53,7 @@ TEST(the_platform_beans_answer_a_jmx_client) {
   Outcome expected = run(HOTSPOT, "-XX:TieredStopAtLevel=1", BEANS);
   assert_contains(expected.out, "not overwritten\n");
   each_jdk (jdk) {
-    Outcome outcome = run(jdk->java, ALTJVM, BEANS);
+    Outcome outcome = run(CJVM_ON(jdk), BEANS);
     assert_status(outcome, 0);
     assert_string_equal(outcome.out, expected.out);
   }

@@ -3,10 +3,13 @@
 #include <string.h>
 
 #define UNUSED __attribute__((unused))
-#define NATIVE(Type, name, ...) JNIEXPORT Type Java_Crossings_##name(JNIEnv *env UNUSED, jclass cls UNUSED, ##__VA_ARGS__)
+#define NATIVE(Type, name, ...) \
+  JNIEXPORT Type Java_Crossings_##name(JNIEnv *env UNUSED, jclass cls UNUSED, ##__VA_ARGS__)
 
 NATIVE(jint, empty, jint value) { return value; }
-NATIVE(jint, mixed, jint value, jlong whole, jdouble real, jobject object) { return whole < (jlong)real && object ? value : 0; }
+NATIVE(jint, mixed, jint value, jlong whole, jdouble real, jobject object) {
+  return whole < (jlong)real && object ? value : 0;
+}
 NATIVE(jstring, newString) { return (*env)->NewStringUTF(env, "sixteen letters."); }
 
 NATIVE(jint, readField, jobject object) {

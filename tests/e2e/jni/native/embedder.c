@@ -1,6 +1,7 @@
 // A program with a JVM inside: embedder LIBJVM CLASS_PATH [exit]
 #include <dlfcn.h>
 #include <jni.h>
+#include <signal.h>
 #include <stdio.h>
 
 static void on_exit_hook(jint status) { printf("exit hook %d\n", status); }
@@ -39,5 +40,5 @@ int main(int argc, char **argv) {
   jint destroyed = (*vm)->DestroyJavaVM(vm);
   created(&other, 1, &count);
   printf("detached %d, destroyed %d, %d left\n", detached, destroyed, count);
-  return 0;
+  return raise(SIGTERM);
 }
