@@ -133,7 +133,9 @@ bool check_package_access(Thread *t, const Loader *loader, const Class *from, co
   HANDLE_SCOPE(t);
   Handle domain = handle_new(t, field_ref(class_mirror(from), OFFSET(Class, protectionDomain)));
   target = class_element(target);
-  if (!*domain || class_is_primitive(target)) return true;
+  if (!*domain || class_is_primitive(target) ||
+      *domain == field_ref(class_mirror(target), OFFSET(Class, protectionDomain)))
+    return true;
   call_exact(t,
              known_method(known.ClassLoader, "checkPackageAccess",
                           "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"),

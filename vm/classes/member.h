@@ -123,3 +123,12 @@ static inline const char *descriptor_result(const char *descriptor) {
   for (descriptor++; *descriptor != ')';) descriptor = descriptor_next(descriptor);
   return descriptor + 1;
 }
+
+// Returns the slots that a method descriptor's parameters take, and where its return type starts.
+static inline uint32_t descriptor_argument_slots(const char *descriptor, const char **return_type) {
+  uint32_t slots = 0;
+  const char *type = descriptor + 1;
+  for (; *type != ')'; type = descriptor_next(type)) slots += type_slots(type_of_descriptor(type));
+  *return_type = type + 1;
+  return slots;
+}

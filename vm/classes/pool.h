@@ -21,6 +21,13 @@ BasicType pool_constant_type(const ConstantPool *pool, uint32_t index);
 // Returns false unless the entry is an Integer, Float, Long or Double.
 bool pool_number(const ConstantPool *pool, uint32_t index, Value *value);
 
+// The slots that an invoke instruction takes from the stack, with the receiver.
+static inline uint32_t invoke_argument_slots(const ConstantPool *pool, const Bytecode *invoke,
+                                             const char **return_type) {
+  return (invoke->op != OP_INVOKESTATIC && invoke->op != OP_INVOKEDYNAMIC) +
+         descriptor_argument_slots(pool_member_descriptor(pool, invoke->index)->text, return_type);
+}
+
 // What an invoke instruction calls.
 typedef struct CallTarget {
   // For invokespecial, the selected method. For invokedynamic and signature-polymorphic calls, the static

@@ -9,6 +9,7 @@
 #include "vm/heap/workers.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/safepoint.h"
+#include "vm/runtime/upcalls.h"
 
 #define ALLOCATION_FAILURE "Allocation Failure"
 
@@ -45,6 +46,7 @@ static uint32_t choose_worker_count(size_t worth) {
 
 static Collection begin(Thread *t, CollectionKind kind, const char *cause, size_t workers_worth) {
   heap_retire_all_tlabs();
+  each_thread (thread) frames_drop_stale_arguments(thread);
   Collection collection = {.kind = kind, .cause = cause, .worker_count = choose_worker_count(workers_worth)};
   collection.id = collection_totals[COLLECTION_YOUNG].count + collection_totals[COLLECTION_FULL].count;
   for (HeapPool pool = 0; pool < HEAP_POOL_COUNT; pool++) collection.before[pool] = heap_pool_usage(pool);

@@ -101,9 +101,8 @@ static void emit_field_access(Emitter *e) {
 }
 
 static void emit_call(Emitter *e) {
-  uint32_t count = e->in.op != OP_INVOKESTATIC && e->in.op != OP_INVOKEDYNAMIC;
-  const char *type = pool_member_descriptor(e->method->pool, e->in.index)->text + 1;
-  for (; *type != ')'; type = descriptor_next(type)) count += type_slots(type_of_descriptor(type));
+  const char *return_type;
+  uint32_t count = invoke_argument_slots(e->method->pool, &e->in, &return_type);
 
   Insn arguments = {0};
   for (uint32_t i = 0; i < count; i++) {
@@ -113,7 +112,7 @@ static void emit_call(Emitter *e) {
       operand_settle(e, e->depth - count + i);
   }
   Insn unit = {.op = I_LINK_CALL, .b = home_of(e, e->depth) + FRAME_HEADER_SLOTS, .c = count};
-  emit_producing(e, unit, count, type_of_descriptor(type + 1));
+  emit_producing(e, unit, count, type_of_descriptor(return_type));
   emit(e, (Insn){0});
   emit(e, arguments);
 }

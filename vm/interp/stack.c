@@ -1,7 +1,10 @@
 #include "vm/interp/stack.h"
 
+#include "vm/classes/pool.h"
 #include "vm/interp/maps.h"
 #include "vm/interp/translate.h"
+#include "vm/runtime/hooks.h"
+#include "vm/runtime/upcalls.h"
 
 const Insn exit_call[CALL_UNITS + 1] = {[CALL_UNITS] = {.op = I_EXIT}};
 
@@ -49,6 +52,39 @@ static bool read_local(const StackFrame *frame, uint32_t slot, BasicType type, V
 }
 
 const ActivationKind interpreted_activation = {false, newest, caller, visit_roots, read_local};
+
+static void drop_stale_arguments(const StackFrame *frame, const StackFrame *callee) {
+  const Method *method = frame->method;
+  Bytecode in;
+  if (!code_at(method, *frame_pc(frame)) ||
+      !bytecode_decode(method->code, method->code_length, frame->bci, &in) || !opcode_is_invoke(in.op))
+    return;
+  const char *return_type;
+  uint32_t count = invoke_argument_slots(method->pool, &in, &return_type);
+  uint32_t first = frame_stack_base(method) + maps_stack_depth(method, *frame_pc(frame)) - count;
+  for (uint32_t i = 0; i < MIN(count, callee->method->argument_slots); i++) {
+    Value *kept = (Value *)frame->position + first + i, current;
+    if (maps_is_reference(frame, first + i) &&
+        !(frame_read_local(callee, i, TYPE_REF, &current) && current.ref == kept->ref))
+      kept->ref = NULL;
+  }
+}
+
+// A further run of the interpreter means that the VM is preparing the call, as by initialising a class.
+static bool has_called(const Activation *run, const Activation *newer) {
+  return newer == run || (newer->kind->compiled && newer->previous == run);
+}
+
+void frames_drop_stale_arguments(const Thread *thread) {
+  if (hooks.instruction) return; // There is a debugger.
+  StackFrame callee = {0};
+  each_frame (frame, thread) {
+    if (callee.activation && frame.activation->kind == &interpreted_activation &&
+        has_called(frame.activation, callee.activation))
+      drop_stale_arguments(&frame, &callee);
+    callee = frame;
+  }
+}
 
 typedef struct Settling {
   StopObserver observer;

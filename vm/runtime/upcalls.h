@@ -10,6 +10,10 @@ void method_init_entry(Method *method);
 Value method_run(Thread *t, Method *method, const Value *args);
 // interp/. With the world stopped, before the memory of dying loaders is freed.
 void profiles_forget_dying_classes(void);
+// interp/. With the world stopped, before a collection. A caller keeps the arguments of the call in progress,
+// so that a debugger can repeat it. This clears those that the callee has let go of, as a loop along a list
+// or Clojure's lazy sequences rely on.
+void frames_drop_stale_arguments(const Thread *thread);
 
 // jdk/. Sets `builtin` or `native_function`, or throws UnsatisfiedLinkError.
 bool native_bind(Thread *t, Method *method);

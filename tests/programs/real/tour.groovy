@@ -24,7 +24,8 @@ new groovy.xml.MarkupBuilder(text).shelf { teas.take(2).each { tea(grams: it.gra
 println text
 
 try {
-    assert teas.take(2)*.grams == [37, 75]
+    def weights = teas.take(2)*.grams
+    assert weights*.intdiv(2) == [18, 38]
 } catch (AssertionError e) {
     println e.message
 }

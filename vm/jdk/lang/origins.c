@@ -13,43 +13,38 @@ static uint32_t effect_slots(const char *types) {
   return slots;
 }
 
-// The slots that a field's value or a method's result takes, and those of a method's parameters.
-static uint32_t member_slots(const Method *method, const Bytecode *instruction, uint32_t *parameter_slots) {
-  const char *type = pool_member_descriptor(method->pool, instruction->index)->text;
-  *parameter_slots = 0;
-  if (*type == '(') {
-    for (type++; *type != ')'; type = descriptor_next(type))
-      *parameter_slots += type_slots(type_of_descriptor(type));
-    type++;
-  }
-  return type_slots(type_of_descriptor(type));
+static uint32_t field_slots(const Method *method, const Bytecode *instruction) {
+  return type_slots(type_of_descriptor(pool_member_descriptor(method->pool, instruction->index)->text));
 }
 
 uint32_t instruction_popped_slots(const Method *method, const Bytecode *instruction) {
-  Opcode op = instruction->op;
-  uint32_t parameters;
-  if (opcode_is_invoke(op)) {
-    member_slots(method, instruction, &parameters);
-    return parameters + (op != OP_INVOKESTATIC && op != OP_INVOKEDYNAMIC);
-  }
-  switch (op) {
+  const char *return_type;
+  switch (instruction->op) {
+  case OP_INVOKEVIRTUAL ... OP_INVOKEDYNAMIC:
+    return invoke_argument_slots(method->pool, instruction, &return_type);
   case OP_POP:
   case OP_GETFIELD: return 1;
   case OP_POP2: return 2;
-  case OP_PUTSTATIC: return member_slots(method, instruction, &parameters);
-  case OP_PUTFIELD: return member_slots(method, instruction, &parameters) + 1;
+  case OP_PUTSTATIC: return field_slots(method, instruction);
+  case OP_PUTFIELD: return field_slots(method, instruction) + 1;
   case OP_MULTIANEWARRAY: return instruction->value;
-  default: return effect_slots(opcode_table[op].pops);
+  default: return effect_slots(opcode_table[instruction->op].pops);
   }
 }
 
 static uint32_t pushed_slots(const Method *method, const Bytecode *instruction) {
-  Opcode op = instruction->op;
-  uint32_t parameters;
-  if (opcode_is_invoke(op) || op == OP_GETFIELD || op == OP_GETSTATIC)
-    return member_slots(method, instruction, &parameters);
-  if (op == OP_LDC) return type_slots(pool_constant_type(method->pool, instruction->index));
-  return op == OP_MULTIANEWARRAY || op == OP_JSR ? 1 : effect_slots(opcode_table[op].pushes);
+  const char *return_type;
+  switch (instruction->op) {
+  case OP_INVOKEVIRTUAL ... OP_INVOKEDYNAMIC:
+    invoke_argument_slots(method->pool, instruction, &return_type);
+    return type_slots(type_of_descriptor(return_type));
+  case OP_GETFIELD:
+  case OP_GETSTATIC: return field_slots(method, instruction);
+  case OP_LDC: return type_slots(pool_constant_type(method->pool, instruction->index));
+  case OP_MULTIANEWARRAY:
+  case OP_JSR: return 1;
+  default: return effect_slots(opcode_table[instruction->op].pushes);
+  }
 }
 
 // Copies the top `count` slots to below the `skipped` slots under them.
