@@ -12,6 +12,8 @@
 // Calls poll only when their countdown runs out, so this also bounds the wait for a thread that recurses
 // without loops.
 enum { MAX_COUNTDOWN = 1024 };
+// A frame that has left its loop's compiled code soon goes back.
+enum { TURNS_BEFORE_REENTERING = 8 };
 
 void callout_poll(Thread *t) {
   safepoint_poll(t);
@@ -55,6 +57,7 @@ void *callout_count_loop(Thread *t, Run *run) {
     return NULL;
   if (loop->b || method->tag_slots || t->stepping) return NULL;
   void *code = compiler.loop_is_hot(t, method, loop->a);
+  if (code) loop[1].countdown = MIN(loop[1].countdown, TURNS_BEFORE_REENTERING);
   bool is_debugged = t->stepping || t->frame_action || frame_header(run->slots)->method != method;
   return is_debugged || t->exception || run->pc != loop ? NULL : code;
 }

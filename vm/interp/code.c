@@ -46,7 +46,7 @@ void code_route(Method *method) {
   const Code *code = debugged || method->tag_slots ? translation->exact : translation->fast;
   store_release(&translation->body, code ? code->insns : NULL);
   const Insn *entry = code_interpreted_entry(method);
-  if (!debugged && translation->use_compiled) entry = enter_compiled;
+  if (translation->use_compiled) entry = enter_compiled;
   if (!debugged && translation->intrinsic) entry = enter_intrinsic;
   store_release(&method->entry, entry);
 }

@@ -32,8 +32,8 @@ typedef struct Compiler {
   // synchronized one. `slots` is a frame that stack walks no longer see, so it must be read before any
   // safepoint. Locks that it took are on the lock stack under `position`.
   Value (*enter)(Thread *t, Method *method, void *loop_code, const Value *slots, const void *position);
-  // With the world stopped: discards all code that holds the method, inlined or not. Its frames go back to
-  // the interpreter as they are returned to.
+  // With the world stopped: discards all code that holds the method, inlined or not; for NULL, all code. Its
+  // frames go back to the interpreter as they are returned to.
   void (*invalidate)(Thread *t, Method *method);
   // With the world stopped: all the thread's compiled frames go back to the interpreter as they are returned
   // to.
@@ -42,8 +42,8 @@ typedef struct Compiler {
 
 extern Compiler compiler;
 
-// Leaf, thread-safe. Makes the interpreter call Compiler.enter for this method, or stop doing so. A method
-// with traps, and any method on a stepping thread, is interpreted regardless.
+// Leaf, thread-safe. Makes the interpreter call Compiler.enter for this method, or stop doing so. A
+// stepping thread interprets it regardless.
 void interp_use_compiled(Method *method, bool compiled);
 
 // A frame to be rebuilt. Slots that are dead may be zero.

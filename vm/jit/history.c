@@ -1,6 +1,15 @@
 #include "vm/jit/history.h"
 
 #include "vm/classes/loader.h"
+#include "vm/interp/interp.h"
+#include "vm/runtime/hooks.h"
+#include "vm/runtime/options.h"
+
+bool debugger_is_present(void) { return options.jdwp || hooks.instruction; }
+
+bool method_is_held_back(const Method *method) {
+  return method->jit && method->jit->has_busy_trap && interp_has_traps(method);
+}
 
 MethodJit *method_history(Method *method) {
   MethodJit *history = load_acquire(&method->jit);

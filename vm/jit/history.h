@@ -12,6 +12,7 @@ typedef enum __attribute__((packed)) Failure {
   FAILED_HOISTING = 4,
   FAILED_HOISTING_AGAIN = 8,
   FAILED_RANGE = 16,
+  FAILED_BREAKPOINT = 32, // No failure: a debugger has set a trap there.
 } Failure;
 
 // What is blamed when a guard fails.
@@ -32,10 +33,15 @@ typedef struct MethodJit {
   bool intrinsic_known;
   bool queued, loop_queued;
   bool uncompilable, loops_uncompilable;
+  bool has_busy_trap; // A debugger's trap is met so often that the interpreter is faster.
   bool assumed_final; // Some code may rely on nothing overriding it.
 } MethodJit;
 
 // All are thread-safe leaves.
+// Whether a debugger may look at locals that the program no longer needs.
+bool debugger_is_present(void);
+// Whether a debugger's traps keep the method in the interpreter.
+bool method_is_held_back(const Method *method);
 MethodJit *method_history(Method *method);
 void history_record(Origin origin);
 bool history_has_failed(Origin origin);

@@ -14,12 +14,13 @@ static bool is_method(const Method *method, const void *wanted) { return method 
 
 static bool holds_method(const CompiledCode *code, const void *method) {
   vec_each (inlined, &code->inlined) {
-    if (*inlined == method) return true;
+    if (*inlined == method || !method) return true;
   }
   return false;
 }
 
 static void invalidate(Thread *t UNUSED, Method *method) {
+  if (method && method->jit) method->jit->has_busy_trap = false;
   policy_drop_requests(is_method, method);
   registry_invalidate(holds_method, method);
 }

@@ -83,6 +83,7 @@ static const char *failure_text(const Site *site) {
   case FAILED_HOISTING:
   case FAILED_HOISTING_AGAIN: return "hoisted guard";
   case FAILED_RANGE: return "hoisted range check";
+  case FAILED_BREAKPOINT: return "debugger";
   default: return "new code";
   }
 }

@@ -1,5 +1,6 @@
 #include "vm/jit/policy.h"
 
+#include "common/clock.h"
 #include "vm/interp/interp.h"
 #include "vm/jit/code/cache.h"
 #include "vm/jit/code/registry.h"
@@ -14,6 +15,9 @@ enum {
   BUILTIN_CALLS_BEFORE_COMPILING = 200,
   // Beyond its limit, code may trap this often while its replacement is on the way.
   TRAPS_WHILE_WAITING = 2000,
+  // Deoptimising takes a good part of this.
+  BUSY_BREAKPOINT_NANOS = 1000,
+  BREAKPOINTS_PER_SAMPLE = 256,
 };
 
 typedef struct Request {
@@ -66,8 +70,7 @@ static bool take_request(Request *taken) {
 static Outcome serve(const Request *request) {
   Method *method = request->method;
   MethodJit *history = method->jit;
-  Outcome outcome =
-      interp_has_traps(method) ? COMPILED : compile(method, request->is_loop ? &request->loop : NULL);
+  Outcome outcome = compile(method, request->is_loop ? &request->loop : NULL);
   if (outcome == NOT_COMPILABLE)
     *(request->is_loop ? &history->loops_uncompilable : &history->uncompilable) = true;
   if (outcome == COMPILED && history->compilations < UINT16_MAX) history->compilations++;
@@ -131,7 +134,7 @@ static void await_if_batch(Thread *t, const bool *queued) {
 
 // Only the interpreter registers finalizers, which Object's constructor does.
 static bool may_compile(const Method *method) {
-  if (method->tag_slots || interp_has_traps(method) ||
+  if (method->tag_slots || method_is_held_back(method) ||
       (method->holder == known.Object && method->name == SYM("<init>")))
     return false;
   return (!flags.CompileOnly || method_matches(method, flags.CompileOnly)) &&
@@ -156,7 +159,7 @@ static BasicType *find_local_types(const StackFrame *frame) {
 static LoopEntry describe_loop(const Thread *t, uint32_t bci) {
   StackFrame frame;
   frames_first(t, &frame);
-  LoopEntry loop = {.bci = bci, .local_types = options.jdwp ? find_local_types(&frame) : NULL};
+  LoopEntry loop = {.bci = bci, .local_types = debugger_is_present() ? find_local_types(&frame) : NULL};
   for (const HeldLock *held = t->locks; held < t->locks_top; held++)
     loop.lock_count += held->frame == frame.position;
   return loop;
@@ -177,8 +180,26 @@ void *policy_loop_is_hot(Thread *t, Method *method, uint32_t bci) {
   return code ? code->start : NULL;
 }
 
+// Compiling again would not get rid of a debugger's trap, so all that matters is how often it is met.
+static void note_breakpoint(CompiledCode *code, Method *method) {
+  if (++code->breakpoint_count % BREAKPOINTS_PER_SAMPLE) return;
+  int64_t now_nanos = monotonic_nanos(),
+          nanos_apart = (now_nanos - code->sampled_nanos) / BREAKPOINTS_PER_SAMPLE;
+  code->sampled_nanos = now_nanos;
+  if (nanos_apart > BUSY_BREAKPOINT_NANOS) return;
+  method_history(method)->has_busy_trap = true;
+  registry_retire(code);
+}
+
 void policy_trapped(Thread *t UNUSED, CompiledCode *code, const Site *site) {
   log_trap(code, site);
+  Method *blamed = site->kind == SITE_TRAP && site->failure == FAILED_BREAKPOINT
+                       ? (Method *)(uintptr_t)site->blamed_method
+                       : NULL;
+  if (blamed && interp_has_trap(blamed, site->blamed_bci)) {
+    note_breakpoint(code, blamed);
+    return;
+  }
   uint32_t count = ++code->trap_count;
   if (count < code->trap_limit || code->state != CODE_IN_USE) return;
   bool is_hopeless = code->loop_bci >= 0 || code->method->jit->uncompilable ||

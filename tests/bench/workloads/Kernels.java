@@ -53,16 +53,24 @@ public class Kernels {
       KERNELS.keySet().forEach(System.out::println);
       return;
     }
-    LongSupplier kernel = KERNELS.get(args[0]);
+    String report = measure(KERNELS.get(args[0]), Long.parseLong(args[1])); // A debugger steps over this.
+    System.out.println(report);
+  }
+
+  static String measure(LongSupplier kernel, long millis) {
     long expected = kernel.getAsLong();
     long best = Long.MAX_VALUE;
-    long deadline = System.nanoTime() + Long.parseLong(args[1]) * 1_000_000;
+    long deadline = System.nanoTime() + millis * 1_000_000;
     for (long start = System.nanoTime(); start < deadline; start = System.nanoTime()) {
       if (kernel.getAsLong() != expected) throw new AssertionError("the result has changed");
       best = Math.min(best, System.nanoTime() - start);
     }
-    System.out.println(expected + " " + best);
+    return expected + " " + best;
   }
+
+  static int mishaps;
+  /** For a debugger to watch. */
+  static int untouched;
 
   static final int[] NUMBERS = new Random(1).ints(100_000, 0, 1 << 20).toArray();
   static final String[] WORDS =
@@ -166,6 +174,9 @@ public class Kernels {
       row[0] = i;
       for (int j = 1; j <= b.length(); j++) {
         int change = previous[j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+        if (change < 0) {
+          mishaps++; // Never reached.
+        }
         row[j] = Math.min(change, Math.min(previous[j], row[j - 1]) + 1);
       }
       int[] spare = previous;
@@ -212,6 +223,9 @@ public class Kernels {
     double sum = 0;
     for (int i = 0; i < 1_000_000; i++) {
       Vector point = new Vector(i & 7, 1, i & 3).plus(direction.times(i));
+      if (sum < 0) {
+        mishaps++; // Never reached.
+      }
       sum += point.dot(direction.plus(point));
     }
     return Double.doubleToLongBits(sum);
@@ -291,6 +305,9 @@ public class Kernels {
     for (int i = 0; i < 15_000; i++) {
       map.put(NUMBERS[i], i);
       queue.add(map.floorKey(NUMBERS[i] + 1000));
+      if (queue.isEmpty()) {
+        mishaps++; // Never reached.
+      }
       if (i % 3 == 0) sum += queue.poll() + map.pollFirstEntry().getValue();
     }
     return sum;
@@ -325,6 +342,9 @@ public class Kernels {
     for (int i = 0; i < WORDS.length; i++) {
       String line = WORDS[i] + '=' + NUMBERS[i];
       int at = line.indexOf('=');
+      if (at < 0) {
+        mishaps++; // Never reached.
+      }
       sum += Integer.parseInt(line.substring(at + 1)) + line.substring(0, at).toUpperCase().hashCode();
       if (!line.startsWith("b")) out.append(line).append(',').append(i);
     }
@@ -352,6 +372,9 @@ public class Kernels {
         sum += parseOrThrow(NUMBERS[i], i % 4);
       } catch (IllegalArgumentException e) {
         sum += e.getMessage().length();
+        if (e.getCause() != null) {
+          mishaps++; // Never reached.
+        }
       } finally {
         sum ^= i;
       }

@@ -6,6 +6,7 @@
 #include "vm/debug/core/invocation.h"
 #include "vm/debug/core/locals.h"
 #include "vm/debug/core/report.h"
+#include "vm/interp/interp.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/hooks.h"
 
@@ -140,7 +141,10 @@ void observers_follow_requests(void) {
   bool fields = first_request[JDWP_EVENT_FIELD_ACCESS] || first_request[JDWP_EVENT_FIELD_MODIFICATION];
   hooks.native_method = methods ? on_native_method : NULL;
   hooks.jni_field = fields ? on_jni_field : NULL;
-  hooks.heap_write = first_request[JDWP_EVENT_ELEMENT_MODIFICATION] ? instruction_notice_write : NULL;
+  bool elements = first_request[JDWP_EVENT_ELEMENT_MODIFICATION];
+  // Compiled code copies arrays without the hook, unless it was there first.
+  if (elements && !hooks.heap_write && compiler.invalidate) compiler.invalidate(current_thread, NULL);
+  hooks.heap_write = elements ? instruction_notice_write : NULL;
 }
 
 static void set_connected(bool on) {

@@ -29,6 +29,7 @@ typedef struct Scope {
   Path **waiting; // By FlowBlock.order: the paths that have reached it.
   Path **at_loop; // By FlowBlock.order: the path as it left the loop's latest header.
   Path *returns, *throws;
+  bool has_traps;     // A debugger's.
   bool callers_catch; // An exception that leaves this method may meet a compiled handler.
 
   FlowBlock *block;
@@ -101,6 +102,8 @@ static inline bool may_guess(const Builder *b) {
 void build_guard(Builder *b, Test test, Failure failure);
 // Ends the path.
 void build_trap(Builder *b, Failure failure);
+// Ends the path, so that the interpreter meets a debugger's trap.
+void build_breakpoint(Builder *b);
 
 // ---- throwing.c
 
@@ -116,8 +119,9 @@ void check_array_size(Builder *b, Node *length);
 bool check_initialized(Builder *b, Class *cls);
 
 bool scope_catches(const Scope *scope);
-// Ends the path.
+// Both end the path. The second is for an exception that has been thrown elsewhere.
 void build_throw(Builder *b, Node *exception);
+void build_catch(Builder *b, Node *exception);
 // Follows a call that has just been added.
 void build_exception_edge(Builder *b);
 // Calls a function that the interpreter may call again for the same instruction.

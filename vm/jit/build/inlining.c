@@ -10,7 +10,7 @@ enum { MOST_FORCED_NODES = 20000, MOST_FORCED_DEPTH = 60 };
 static const float RARE = 0.02F, FREQUENT = 0.4F;
 
 static bool can_inline(const Method *method) {
-  if (!method->code || (method->flags & METHOD_DONT_INLINE) || interp_has_traps(method)) return false;
+  if (!method->code || (method->flags & METHOD_DONT_INLINE) || method_is_held_back(method)) return false;
   return method->holder->state != CLASS_LOADED && !(method->jit && method->jit->uncompilable);
 }
 

@@ -56,8 +56,9 @@ Node *build_leaf_call(Builder *b, void *function, BasicType type, bool writes, u
 }
 
 // Object's constructor does nothing but register an object that has a finalizer.
-static bool skip_object_constructor(Builder *b, Node *object) {
+static bool skip_object_constructor(Builder *b, Method *constructor, Node *object) {
   Graph *g = b->graph;
+  if (interp_has_traps(constructor) || !builder_flow(b, constructor)) return false;
   Node *word = value_class_word(g, object);
   if (node_is_constant(word)) return !(node_as_class(word)->flags & CLASS_FINALIZABLE);
   if (!may_guess(b)) return false;
@@ -72,7 +73,8 @@ static bool skip_object_constructor(Builder *b, Node *object) {
 static void call_exactly(Builder *b, const Call *call, Method *method) {
   Node **args = call_arguments(b, call);
   if (method->holder == known.Object && method->name == SYM("<init>")) {
-    if (!skip_object_constructor(b, args[0])) call_through(b, call, constant_address(b->graph, method));
+    if (!skip_object_constructor(b, method, args[0]))
+      call_through(b, call, constant_address(b->graph, method));
     return;
   }
   Node *result = build_intrinsic(b, method, args);

@@ -3,7 +3,6 @@
 #include "vm/jit/build/builder.h"
 #include "vm/jit/build/intrinsics.h"
 #include "vm/jit/code/helpers.h"
-#include "vm/runtime/options.h"
 
 enum {
   MOST_NODES = 60000,
@@ -36,6 +35,7 @@ static void scope_enter(Builder *b, Scope *scope, const Flow *flow) {
                    .frame_slots = frame_stack_base(method) + method->max_stack + 1,
                    .waiting = arena_array(arena, Path *, flow->block_count),
                    .at_loop = flow->has_loops ? arena_array(arena, Path *, flow->block_count) : NULL,
+                   .has_traps = interp_has_traps(method),
                    .callers_catch = caller && scope_catches(caller)};
   b->scope = scope;
   b->path->slots = arena_array(arena, Node *, scope->frame_slots + flow->max_locks);
@@ -90,7 +90,10 @@ static void run_block(Builder *b, FlowBlock *block) {
     for (Path *path = b->path, *next; path; path = next) {
       next = path->next;
       path_resume(b, path);
-      build_instruction(b);
+      if (UNLIKELY(scope->has_traps) && interp_has_trap(scope->method, bci))
+        build_breakpoint(b);
+      else
+        build_instruction(b);
     }
   }
   if (b->path) paths_go_to(b, block->end_bci);
@@ -131,7 +134,7 @@ void build_inlined(Builder *b, const Flow *flow, Node *const *args) {
     next = path->next;
     return_to_caller(b, path);
     path_resume(b, path);
-    build_throw(b, path->result);
+    build_catch(b, path->result);
   }
   for (b->path = scope.returns; b->path; b->path = b->path->next) {
     return_to_caller(b, b->path);
@@ -217,7 +220,7 @@ void graph_build(Graph *g, const LoopEntry *loop) {
   graph_move_to(g, block_new(g, 1));
   Builder b = {.graph = g,
                .path = arena_new(g->arena, Path),
-               .keeps_locals = options.jdwp,
+               .keeps_locals = debugger_is_present(),
                .guesses = method_history(g->method)->compilations < MOST_GUESSING_COMPILATIONS};
   b.path->block = g->block;
   if (method_is_native(g->method)) {

@@ -66,3 +66,9 @@ void build_trap(Builder *b, Failure failure) {
   b->graph->block->frequency = 0;
   b->path = NULL;
 }
+
+void build_breakpoint(Builder *b) {
+  b->scope->top_before = b->path->top;
+  b->path->checkpoint = NULL;
+  build_trap(b, FAILED_BREAKPOINT);
+}

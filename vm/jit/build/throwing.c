@@ -9,7 +9,7 @@ static const float THROW_PROBABILITY = 0.02F;
 // ---- Handlers
 
 static bool has_compiled_handler(const Scope *scope) {
-  if (!scope->method->has_caught || hooks.exception_thrown) return false;
+  if (!scope->method->has_caught) return false;
   each_handler (handler, scope->method) {
     if (handler_covers(handler, scope->instruction.bci)) return true;
   }
@@ -18,10 +18,12 @@ static bool has_compiled_handler(const Scope *scope) {
 
 bool scope_catches(const Scope *scope) { return scope->callers_catch || has_compiled_handler(scope); }
 
-static void throw_to_unwinder(Builder *b, Node *exception) {
+static Node *throw_to_unwinder(Builder *b, Node *exception) {
   FrameState *state = state_at(b, b->scope->instruction.bci, b->path->top);
-  graph_end_block(b->graph, NODE_THROW, INPUTS(exception))->state = state;
+  Node *node = graph_end_block(b->graph, NODE_THROW, INPUTS(exception));
+  node->state = state;
   b->path = NULL;
+  return node;
 }
 
 // Leaves the path on which the handler does not apply, if there is one.
@@ -45,14 +47,13 @@ static void try_handler(Builder *b, const ExceptionHandler *handler, Node *excep
   if (other) path_resume(b, other);
 }
 
-void build_throw(Builder *b, Node *exception) {
+void build_catch(Builder *b, Node *exception) {
   Scope *scope = b->scope;
   b->path->top = frame_stack_base(scope->method);
   b->path->checkpoint = NULL;
-  if (scope_catches(scope))
-    each_handler (handler, scope->method) {
-      if (b->path && handler_covers(handler, scope->instruction.bci)) try_handler(b, handler, exception);
-    }
+  each_handler (handler, scope->method) {
+    if (b->path && handler_covers(handler, scope->instruction.bci)) try_handler(b, handler, exception);
+  }
   if (b->path && scope->callers_catch)
     scope_leave(b, exception, &scope->throws);
   else if (b->path)
@@ -67,7 +68,7 @@ void build_exception_edge(Builder *b) {
   path_resume(b, path_branch(b, g->block->frequency * THROW_PROBABILITY));
   Node *exception = graph_add(g, NODE_CATCH, TYPE_REF, 0, NULL);
   node_set_type(exception, (ObjectType){known.Throwable, false, true});
-  build_throw(b, exception);
+  build_catch(b, exception);
   path_resume(b, returned);
 }
 
@@ -79,6 +80,21 @@ Node *build_runtime_call(Builder *b, Builtin function, BasicType type, uint32_t 
   path_has_effect(b, true);
   build_exception_edge(b);
   return call;
+}
+
+// The unwinder tells a debugger of the exception, so only without one may it jump straight to its handler.
+void build_throw(Builder *b, Node *exception) {
+  Graph *g = b->graph;
+  if (!scope_catches(b->scope)) {
+    throw_to_unwinder(b, exception)->flags |= FIRST_THROW;
+  } else if (hooks.exception_thrown) {
+    build_runtime_call(b, throw_argument, TYPE_VOID, INPUTS(exception));
+    build_trap(b, FAILED_NOTHING);
+  } else {
+    Node *hook = build_load(b, place_raw(constant_long(g, (intptr_t)&hooks.exception_thrown), 0, TYPE_LONG));
+    build_guard(b, (Test){IF_EQ, hook, constant_long(g, 0)}, FAILED_NOTHING);
+    build_catch(b, exception);
+  }
 }
 
 // ---- Checks

@@ -123,6 +123,8 @@ typedef struct CompiledCode {
   uint32_t serial;
   int32_t loop_bci; // Or -1.
   uint32_t trap_count, trap_limit;
+  uint32_t breakpoint_count;
+  int64_t sampled_nanos; // When that was last a multiple of the sample's size.
   CodeState state;
   bool has_frames; // While the cache is swept.
   bool is_invalid; // Its frames deoptimise as they are returned to.

@@ -69,15 +69,17 @@ static bool show_frame_at(StackFrame *shown, ReturnSlot slot) {
   return true;
 }
 
-static bool newest(StackFrame *shown) {
-  return show_frame_at(shown, ((CompiledActivation *)shown->activation)->exit);
-}
-
 static bool caller(StackFrame *shown) {
   if (!shown->inline_depth) return show_frame_at(shown, shown->caller_position);
   shown->inline_depth--;
   show_record(shown, record_next_frame(shown->detail));
   return true;
+}
+
+static bool newest(StackFrame *shown) {
+  const CompiledActivation *activation = (CompiledActivation *)shown->activation;
+  if (!show_frame_at(shown, activation->exit)) return false;
+  return UNLIKELY(activation->hides_builtin) && method_is_native(shown->method) ? caller(shown) : true;
 }
 
 static bool read_local(const StackFrame *shown, uint32_t slot, BasicType type, Value *value) {

@@ -11,6 +11,7 @@ typedef struct CompiledActivation {
   ReturnSlot exit; // Holds the return address into the newest frame, whenever compiled code has called out.
   void *entry;     // The stack pointer of stubs.enter.
   bool is_loop;    // Its oldest frame took over from the interpreter.
+  bool hides_builtin; // The newest frame is not shown if it is that of a builtin, which has thrown.
   // Set while the interpreter finishes a frame of this activation; see deoptimize.c.
   bool is_resuming;
   struct Resumed *handed_back;

@@ -20,6 +20,11 @@ Value make_negative_array_size(Thread *t, Value *args) {
   return take(t, heap_allocate_array(t, known.ObjectArray, args[0].i));
 }
 
+Value throw_argument(Thread *t, Value *args) {
+  t->exception = args[0].ref;
+  return NO_VALUE;
+}
+
 Value make_nested_arrays(Thread *t, Value *args) {
   int32_t lengths[UINT8_MAX];
   for (int32_t i = 0; i < args[1].i; i++) lengths[i] = args[2 + i].i;

@@ -10,6 +10,7 @@ Value make_divide_by_zero(Thread *t, Value *args);
 Value make_class_cast(Thread *t, Value *args);
 Value make_array_store(Thread *t, Value *args);
 Value make_negative_array_size(Thread *t, Value *args);
+Value throw_argument(Thread *t, Value *args);
 // A builtin for multianewarray. The arguments are the class, the number of dimensions, and the lengths.
 Value make_nested_arrays(Thread *t, Value *args);
 

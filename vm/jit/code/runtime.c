@@ -9,6 +9,8 @@
 #include "vm/jit/x86/stubs.h"
 #include "vm/os/faults.h"
 #include "vm/runtime/call.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/handles.h"
 #include "vm/runtime/hooks.h"
 #include "vm/runtime/monitor.h"
 #include "vm/runtime/options.h"
@@ -18,6 +20,18 @@ static CompiledFrame newest_frame(const Thread *t) {
   CompiledFrame frame = {0};
   compiled_frame_at(((const CompiledActivation *)t->activation)->exit, &frame);
   return frame;
+}
+
+// To the debugger, the exception comes from the instruction that called the builtin.
+static void report_exception(Thread *t, ReturnSlot slot) {
+  CompiledActivation *activation = (CompiledActivation *)t->activation;
+  activation->exit = slot;
+  activation->hides_builtin = true;
+  HANDLE_SCOPE(t);
+  Handle exception = handle_new(t, exception_take(t));
+  hooks.exception_thrown(t, exception);
+  t->exception = *exception;
+  activation->hides_builtin = false;
 }
 
 // ---- To and from the interpreter
@@ -50,9 +64,12 @@ static __attribute__((noinline)) Value interpret_with_stack_arguments(Thread *t,
 Value runtime_interpret(Thread *t, Method *method, const Value *in_registers) {
   if (UNLIKELY(load_relaxed(&t->poll))) method->countdown = 0;
   if (method->builtin || method->native_function) policy_builtin_called(t, method);
-  if (UNLIKELY(method->argument_slots > REGISTER_ARGUMENTS))
-    return interpret_with_stack_arguments(t, method, in_registers);
-  return method_run(t, method, in_registers);
+  Value result = LIKELY(method->argument_slots <= REGISTER_ARGUMENTS)
+                     ? method_run(t, method, in_registers)
+                     : interpret_with_stack_arguments(t, method, in_registers);
+  if (UNLIKELY(t->exception) && hooks.exception_thrown && !method->code)
+    report_exception(t, ((CompiledActivation *)t->activation)->exit);
+  return result;
 }
 
 // ---- Slow paths
@@ -114,7 +131,7 @@ static bool is_thrown_at(const CompiledFrame *frame) {
 Value runtime_returned(Thread *t, Value result) {
   CompiledFrame frame = newest_frame(t);
   Resumption how = frame.site->kind == SITE_REPEATABLE_CALL ? RESUME_AT : RESUME_RETURNED;
-  if (t->exception) how = is_thrown_at(&frame) ? RESUME_THROWN : RESUME_UNWINDING;
+  if (t->exception) how = RESUME_UNWINDING;
   return frame_deoptimize(t, &frame, how, result);
 }
 
@@ -137,13 +154,13 @@ static bool has_uncompiled_handler(const CompiledFrame *frame, const Object *exc
 }
 
 Landing runtime_unwind(Thread *t, ReturnSlot slot) {
-  for (CompiledFrame frame; *slot != stubs.deoptimize && compiled_frame_at(slot, &frame);
-       slot = frame_caller_slot(&frame)) {
+  CompiledFrame frame;
+  if (UNLIKELY(hooks.exception_thrown) && compiled_frame_at(slot, &frame) && is_thrown_at(&frame))
+    report_exception(t, slot);
+  for (; *slot != stubs.deoptimize && compiled_frame_at(slot, &frame); slot = frame_caller_slot(&frame)) {
     if (frame.site->handler_offset) return (Landing){slot, frame.code->start + frame.site->handler_offset};
-    bool is_reported =
-        hooks.exception_thrown && is_thrown_at(&frame) && !method_is_native(frame.code->method);
-    if (is_reported || has_uncompiled_handler(&frame, t->exception)) {
-      if (!is_reported) policy_trapped(t, frame.code, frame.site);
+    if (has_uncompiled_handler(&frame, t->exception)) {
+      policy_trapped(t, frame.code, frame.site);
       frame_deoptimize_later(&frame);
       break;
     }

@@ -15,7 +15,7 @@ typedef struct SlowResult {
 } SlowResult;
 SlowResult runtime_slow_path(Thread *t);
 
-// Leaf. Pops frames until one has to deal with the pending exception, and says where that one goes on.
+// Pops frames until one has to deal with the pending exception, and says where that one goes on.
 typedef struct Landing {
   ReturnSlot slot;
   const uint8_t *pc;

@@ -155,6 +155,8 @@ enum {
   REPEATABLE = 1 << 10,
   // Of constant arrays whose elements do not change once they are set.
   STABLE = 1 << 11,
+  // Of a throw that is not just passing an exception on.
+  FIRST_THROW = 1 << 12,
 };
 
 typedef struct Node Node;

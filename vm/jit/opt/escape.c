@@ -3,7 +3,6 @@
 // have never run are not in the graph, escaping there does not count.
 #include "vm/jit/ir/values.h"
 #include "vm/jit/opt/passes.h"
-#include "vm/runtime/options.h"
 
 enum { MOST_ELEMENTS = 16, MOST_MEMBERS = 512 };
 
@@ -92,7 +91,7 @@ static void note_uses(Analysis *a, const Node *user) {
     Candidate *candidate = candidate_of(a, user->inputs[i]);
     if (candidate) note_use(a, candidate, user, i);
   }
-  if (options.jdwp && (node_traits[user->op] & MAY_COLLECT)) note_visible_locals(a, user->state);
+  if (debugger_is_present() && (node_traits[user->op] & MAY_COLLECT)) note_visible_locals(a, user->state);
 }
 
 static bool keep_unescaped(Analysis *a) {

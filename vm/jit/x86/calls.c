@@ -78,7 +78,7 @@ void emit_throw(Emitter *e, const Node *node) {
   registers_save(e, ALL_REGISTERS);
   registers_forget(e, ALL_REGISTERS);
   asm_call_to(e->a, stubs.unwind);
-  site_add_call(e, node, SITE_THROW);
+  site_add_call(e, node, node->flags & FIRST_THROW ? SITE_THROW : SITE_CALL);
 }
 
 // As itable_lookup.
