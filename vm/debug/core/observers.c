@@ -65,12 +65,12 @@ void observers_report_unloading(Thread *t) {
 }
 
 typedef struct Fate {
-  Location handler;     // Nowhere if no Java frame would catch the exception.
-  uint32_t frames_left; // When it gets there.
+  Location handler;        // Nowhere if no Java frame would catch the exception.
+  uint32_t frames_unwound; // To get there.
 } Fate;
 
 static Fate fate_of(Thread *t, Handle exception) {
-  Fate fate = {.frames_left = frames_count(t)};
+  Fate fate = {0};
   t->debug->muted++;
   each_frame (frame, t) {
     t->exception = *exception;
@@ -79,7 +79,7 @@ static Fate fate_of(Thread *t, Handle exception) {
       fate.handler = (Location){frame.method, handler_bci};
       break;
     }
-    fate.frames_left--;
+    fate.frames_unwound++;
   }
   t->debug->muted--;
   t->exception = NULL;
@@ -94,7 +94,7 @@ static void on_exception_thrown(Thread *t, Handle exception) {
   Fate fate = fate_of(t, exception);
   report_here(t, (Event){.kind = JDWP_EVENT_EXCEPTION, .object = exception, .catch_location = fate.handler});
   if (self->departure && !t->activation->kind->compiled && departure_advance(t) == DEPARTURE_LEAVING) return;
-  each_step (step, self) step_notice_unwinding(t, step, fate.frames_left);
+  each_step (step, self) step_notice_unwinding(t, step, frames_count(t) - fate.frames_unwound);
 }
 
 static void on_monitor_contended(Thread *t, Handle object, bool entered) {
