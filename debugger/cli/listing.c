@@ -83,6 +83,11 @@ void show_position(Location location) {
   say("%s%d", file ? ":" : "", line);
 }
 
+void show_location(Location location) {
+  say_styled(STYLE_METHOD, "%s.%s", location.method->holder->name, location.method->name);
+  show_position(location);
+}
+
 void show_call(Shell *shell, Frame frame) {
   Location location = frame_location(shell->debugger.target, frame);
   if (!location.method) return say("(no frames)");

@@ -10,6 +10,8 @@ void list_lines(const SourceFile *file, int first, int last);
 void show_call(Shell *shell, Frame frame);
 // " at Shop.java:21".
 void show_position(Location location);
+// "Shop.total at Shop.java:21".
+void show_location(Location location);
 // "#1  " and the call, on a line.
 void show_numbered_frame(Shell *shell, Frame frame);
 // The line of the selected frame, around which the next `list` will be. Returns false if it has no source.

@@ -6,7 +6,9 @@
 #include "debugger/cli/prompt.h"
 #include "debugger/cli/run_commands.h"
 #include "debugger/control/lifecycle.h"
+#include "debugger/jdwp/attach.h"
 #include "debugger/jdwp/interrupt.h"
+#include "debugger/jdwp/sockets.h"
 
 #include <locale.h>
 #include <unistd.h>
@@ -49,7 +51,8 @@ static bool take_program(Shell *shell, const GivenOptions *given) {
   int pid = 0;
   if (pid_text && (!parse_count(pid_text, &pid, &debugger->error) || !pid))
     return shell_fail(shell, "\"%s\" is not a process id", pid_text);
-  return shell_attach(shell, address, pid);
+  return shell_attach(shell, address ? socket_connect(address, &debugger->error)
+                                     : attach_for_jdwp(pid, &debugger->error));
 }
 
 // Neighbouring -ex options make one script, so that `commands` can read its list from them.

@@ -91,8 +91,8 @@ static void show_watch_hit(Shell *shell, const Hit *hit, Location now) {
   say(hit->old_value.tag ? "New value = " : "Value = ");
   say_value(value_text_of(shell, hit->new_value, &shell->format));
   if (hit->access.method == now.method && location_line(hit->access) == location_line(now)) return;
-  say("Written by %s.%s", hit->access.method->holder->name, hit->access.method->name);
-  show_position(hit->access);
+  say("Written by ");
+  show_location(hit->access);
   say_newline();
 }
 

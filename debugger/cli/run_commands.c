@@ -12,7 +12,9 @@
 #include "debugger/control/record.h"
 #include "debugger/control/run.h"
 #include "debugger/expr/evaluate.h"
+#include "debugger/jdwp/attach.h"
 #include "debugger/jdwp/interrupt.h"
+#include "debugger/jdwp/sockets.h"
 
 #include <inttypes.h>
 
@@ -215,10 +217,9 @@ static bool reload(Shell *shell, const char *arguments) {
   return true;
 }
 
-bool shell_attach(Shell *shell, const char *address, int pid) {
+bool shell_attach(Shell *shell, int socket) {
   Debugger *debugger = &shell->debugger;
-  if (!(address ? debugger_attach(debugger, address) : debugger_attach_to_process(debugger, pid)))
-    return false;
+  if (!debugger_attach(debugger, socket)) return false;
   say_line("Attached to %s %s.", debugger->target->vm_name, debugger->target->vm_version);
   Stop stop;
   run_interrupt(debugger, &stop);
@@ -230,8 +231,11 @@ bool shell_attach(Shell *shell, const char *address, int pid) {
 static bool attach(Shell *shell, const char *arguments) {
   const char *rest = arguments;
   int pid;
-  if (take_number(&rest, &pid) && !*rest && pid > 0) return shell_attach(shell, NULL, pid);
-  return strchr(arguments, ':') ? shell_attach(shell, arguments, 0)
+  Error *error = &shell->debugger.error;
+  if (shell->debugger.target)
+    return shell_fail(shell, "A program is being debugged already; \"kill\" it or \"detach\" first");
+  if (take_number(&rest, &pid) && !*rest && pid > 0) return shell_attach(shell, attach_for_jdwp(pid, error));
+  return strchr(arguments, ':') ? shell_attach(shell, socket_connect(arguments, error))
                                 : shell_fail(shell, "A process id or HOST:PORT is needed");
 }
 

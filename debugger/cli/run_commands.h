@@ -3,5 +3,5 @@
 
 #include "debugger/cli/shell.h"
 
-// Attaches by address, or by process id if that is NULL, and shows where the program is.
-bool shell_attach(Shell *shell, const char *address, int pid);
+// Takes over a connection to a VM, or fails for -1. Stops the program and shows where it is.
+bool shell_attach(Shell *shell, int socket);

@@ -7,8 +7,13 @@
 #include "debugger/jdwp/interrupt.h"
 #include "debugger/target/flow.h"
 
-// Locals are listed together, so each shows less than `print` would.
-enum { ELEMENTS_OF_A_LOCAL = 50 };
+enum {
+  ELEMENTS_OF_A_LOCAL = 50, // Locals are listed together, so each shows less than `print` would.
+  REPEATS_SHOWN = 10,       // Of a deep recursion.
+  // HotSpot walks the stack for each variable that it reads: all arguments of 10,000 frames take over a
+  // minute.
+  FRAMES_WITH_ARGUMENTS = 200,
+};
 
 typedef enum VariableKind { ARGUMENTS, LOCALS } VariableKind;
 
@@ -102,24 +107,54 @@ static void show_fold(Target *target, Frame first, uint32_t count) {
   say_newline();
 }
 
+// How many frames from this one on are at the same place, apart from the last of them and the selected one.
+static uint32_t repeated_frames(const Debugger *debugger, Frame frame, uint32_t end) {
+  Location location = frame_location(debugger->target, frame);
+  uint32_t level = frame.level;
+  while (level + 1 < end && level != debugger->frame.level &&
+         location_equals(frame_location(debugger->target, (Frame){frame.thread, level + 1}), location))
+    level++;
+  return level - frame.level;
+}
+
+// Shows a line in place of several frames if it can, and returns how many those are.
+static uint32_t fold(const Debugger *debugger, Frame frame, uint32_t end) {
+  Target *target = debugger->target;
+  Location location = frame_location(target, frame);
+  uint32_t count = foldable_frames(debugger, frame.level, end);
+  if (count > 1) show_fold(target, frame, count);
+  if (count > 1 || (count && method_is_hidden(location.method))) return count;
+  bool is_repeat =
+      frame.level >= REPEATS_SHOWN &&
+      location_equals(frame_location(target, (Frame){frame.thread, frame.level - REPEATS_SHOWN}), location);
+  count = is_repeat ? repeated_frames(debugger, frame, end) : 0;
+  if (count < REPEATS_SHOWN) return 0;
+  say_styled(STYLE_FAINT, "    ... %u more frames (#%u-#%u) of the same call", count, frame.level,
+             frame.level + count - 1);
+  say_newline();
+  return count;
+}
+
 static bool backtrace(Shell *shell, const char *arguments) {
   Debugger *debugger = &shell->debugger;
   if (!debugger_require_frame(debugger)) return false;
-  uint32_t frame_count = thread_frame_count(debugger->target, debugger->frame.thread);
+  uint32_t frame_count = thread_frame_count(debugger->target, debugger->frame.thread), lines = 0;
   Backtrace shown;
   if (!parse_backtrace(shell, arguments, frame_count, &shown)) return false;
-  for (Frame frame = {debugger->frame.thread, shown.first}; frame.level < shown.end && !interrupt_pending();
-       frame.level++) {
-    Method *method = frame_location(debugger->target, frame).method;
-    if (!method) return false;
-    uint32_t folded = shown.unfolded ? 0 : foldable_frames(debugger, frame.level, shown.end);
-    if (folded > 1) show_fold(debugger->target, frame, folded);
-    if (folded > 1 || (folded && method_is_hidden(method))) {
-      frame.level += folded - 1;
-      continue;
+  for (Frame frame = {debugger->frame.thread, shown.first};
+       frame.level < shown.end && !interrupt_pending();) {
+    Location location = frame_location(debugger->target, frame);
+    if (!location.method) return false;
+    uint32_t folded = shown.unfolded ? 0 : fold(debugger, frame, shown.end);
+    if (!folded && (shown.with_locals || ++lines <= FRAMES_WITH_ARGUMENTS)) {
+      show_numbered_frame(shell, frame);
+      if (shown.with_locals) show_variables(shell, frame, LOCALS, "        ");
+    } else if (!folded) {
+      say("#%u ", frame.level);
+      show_location(location);
+      say_newline();
     }
-    show_numbered_frame(shell, frame);
-    if (shown.with_locals) show_variables(shell, frame, LOCALS, "        ");
+    frame.level += MAX(folded, 1);
   }
   if (shown.end < frame_count) say_line("(More stack frames follow...)");
   return true;
@@ -174,7 +209,7 @@ static bool down(Shell *shell, const char *arguments) {
 // clang-format off
 const Command STACK_COMMANDS[] = {
     {"backtrace", backtrace, "[full] [-all] [N | -N]", "Show the stack",
-     "Runs of JDK and generated frames are folded unless -all is given. \"full\" adds local variables. N shows the innermost\n"
+     "Runs of JDK frames and deep recursions are folded unless -all is given. \"full\" adds local variables. N shows the innermost\n"
      "frames, and -N the outermost.", "bt\nbt full 3\nbt -all", .aliases = "bt where"},
     {"frame", frame, "[N]", "Select a frame, or show the selected one", .aliases = "f"},
     {"up", up, "[N]", "Select the caller's frame", .repeat = REPEAT_WHOLE},

@@ -21,8 +21,7 @@ static const char *const STATES[] = {[JDWP_THREAD_STATUS_ZOMBIE] = "ended",
 static void show_whereabouts(Shell *shell, uint64_t thread) {
   Location location = frame_location(shell->debugger.target, debugger_own_frame(&shell->debugger, thread));
   if (!location.method) return say("(no frames)");
-  say_styled(STYLE_METHOD, "%s.%s", location.method->holder->name, location.method->name);
-  show_position(location);
+  show_location(location);
 }
 
 static bool info_threads(Shell *shell, const char *arguments UNUSED) {

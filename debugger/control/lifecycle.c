@@ -4,9 +4,7 @@
 #include "debugger/control/breakpoints.h"
 #include "debugger/control/heap.h"
 #include "debugger/control/hits.h"
-#include "debugger/jdwp/attach.h"
 #include "debugger/jdwp/interrupt.h"
-#include "debugger/jdwp/sockets.h"
 
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -80,19 +78,7 @@ bool debugger_launch(Debugger *debugger) {
   return false;
 }
 
-static bool require_no_program(Debugger *debugger) {
-  return !debugger->target ||
-         error_set(&debugger->error, "A program is being debugged already; \"kill\" it or \"detach\" first");
-}
-
-bool debugger_attach(Debugger *debugger, const char *address) {
-  return require_no_program(debugger) &&
-         connect_to(debugger, socket_connect(address, &debugger->error), true);
-}
-
-bool debugger_attach_to_process(Debugger *debugger, pid_t pid) {
-  return require_no_program(debugger) && connect_to(debugger, attach_for_jdwp(pid, &debugger->error), true);
-}
+bool debugger_attach(Debugger *debugger, int socket) { return connect_to(debugger, socket, true); }
 
 static void disconnect(Debugger *debugger) {
   if (!debugger->target) return;

@@ -8,9 +8,8 @@
 bool debugger_prepare(Debugger *debugger);
 // Ends the previous program, and leaves the new one suspended before any of its code.
 bool debugger_launch(Debugger *debugger);
-// Takes HOST:PORT or PORT. The program is left running.
-bool debugger_attach(Debugger *debugger, const char *address);
-bool debugger_attach_to_process(Debugger *debugger, pid_t pid);
+// Takes over a connection to a VM, or fails for -1. There must be no program yet. This one is left running.
+bool debugger_attach(Debugger *debugger, int socket);
 // Leaves the program running with nothing suspended. One that we launched still ends when we do.
 void debugger_detach(Debugger *debugger);
 void debugger_kill(Debugger *debugger);
