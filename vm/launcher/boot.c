@@ -109,7 +109,11 @@ static bool start_core_library(Thread *t) {
       !class_load_boot(t, JAVA_LANG "reflect/Method") || !class_initialize(t, known.Finalizer))
     return false;
   call_exact(t, known_method(known.System, "initPhase1", "()V"));
-  return !t->exception && exceptions_init(t);
+  if (t->exception || !exceptions_init(t)) return false;
+  // Threads that raced to initialise these could deadlock, and from JDK 21 reflection expects them to be
+  // ready.
+  return class_initialize(t, known.MethodHandle) && class_initialize(t, known.MemberName) &&
+         class_load_boot(t, JAVA_LANG "invoke/MethodHandleNatives");
 }
 
 static bool start_module_system(Thread *t) {

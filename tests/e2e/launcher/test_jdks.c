@@ -33,6 +33,10 @@ TEST(java_home_chooses_the_jdk_except_under_its_own_launcher) {
   }
 }
 
+TEST(reflection_works_before_any_method_handle_is_used) {
+  each_jdk (jdk) assert_string_equal(run(CJVM_ON(jdk), SHOW, "field:SIZE").out, "32\n");
+}
+
 static void check_refused(const char *variable, const char *message) {
   Outcome outcome = run("env", "JAVA_HOME=", variable, CJVM, SHOW);
   assert_status(outcome, 1);
@@ -63,6 +67,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_import_of_each_jdk_is_exported),
       cmocka_unit_test(java_home_chooses_the_jdk_except_under_its_own_launcher),
+      cmocka_unit_test(reflection_works_before_any_method_handle_is_used),
       cmocka_unit_test(a_missing_or_unsupported_jdk_is_explained),
       cmocka_unit_test(the_platform_beans_answer_a_jmx_client),
   };

@@ -11,6 +11,7 @@ public class Show {
         case "default-asserts" -> Show.class.getClassLoader().setClassAssertionStatus("Other", true);
         case "options" -> System.out.println(ManagementFactory.getRuntimeMXBean().getInputArguments());
         case "open" -> System.out.println(String.class.getDeclaredField("value").trySetAccessible());
+        case "field" -> System.out.println(Integer.class.getField(parts[1]).get(null));
         case "module" -> System.out.println(ModuleLayer.boot().findModule(parts[1]).isPresent());
         case "loader" -> System.out.println(Class.forName(parts[1]).getClassLoader() == null);
         case "direct" -> java.nio.ByteBuffer.allocateDirect(Integer.parseInt(parts[1]));
