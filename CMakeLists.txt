@@ -23,6 +23,8 @@ set(CJ_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 if(CJ_SANITIZE)
   add_compile_options(-fsanitize=${CJ_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${CJ_SANITIZE})
+  # ThreadSanitizer does not model fences, and GCC says so at each one.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:C,GNU>:-Wno-tsan>)
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -23,6 +23,7 @@ static size_t eden_least_bytes, eden_goal_bytes, old_least_bytes;
 static double promotion_rate; // Recently promoted bytes for each collected one.
 static double young_time_share;
 static int64_t work_nanos_at_this_size;
+static size_t previous_bytes_by_age[AGE_MAX + 1];
 static int64_t last_end_nanos, last_full_end_nanos, young_nanos_since_full;
 
 static size_t clamp(size_t value, size_t least, size_t most) { return MIN(MAX(value, least), most); }
@@ -125,11 +126,19 @@ bool sizing_init(bool generations, Error *error) {
 
 size_t sizing_desired_survivor_bytes(void) { return sizing.survivor_bytes / 100 * flags.TargetSurvivorRatio; }
 
+// Whether nearly all that had this age has survived once more. Copying such objects again is wasted.
+static bool age_is_hardy(const YoungResult *result, uint32_t age) {
+  enum { SIGNIFICANT_BYTES = 64 * KIB };
+  size_t survived = result->promoted_bytes_by_age[age] + result->bytes_by_age[age + 1];
+  return previous_bytes_by_age[age] > SIGNIFICANT_BYTES && survived > previous_bytes_by_age[age] / 10 * 9;
+}
+
 static void choose_tenuring_threshold(const YoungResult *result) {
   uint32_t most = MIN(flags.MaxTenuringThreshold, AGE_MAX), age = 1;
-  for (size_t total = 0; age < most; age++)
+  for (size_t total = 0; age < most && !age_is_hardy(result, age); age++)
     if ((total += result->bytes_by_age[age]) > sizing_desired_survivor_bytes()) break;
   sizing.tenuring_threshold = MIN(age, most);
+  memcpy(previous_bytes_by_age, result->bytes_by_age, sizeof previous_bytes_by_age);
 }
 
 // Doubling eden halves the cost of collections at best, and its new pages cost too. Nobody knows how long the
@@ -196,6 +205,7 @@ void sizing_after_full(size_t request_bytes, int64_t start_nanos) {
   if (!flags.AlwaysPreTouch) spaces_release_from(spaces.old.start + sizing.old_capacity_bytes);
   last_end_nanos = last_full_end_nanos = now;
   young_nanos_since_full = 0;
+  memset(previous_bytes_by_age, 0, sizeof previous_bytes_by_age);
 }
 
 bool sizing_wants_full(void) {

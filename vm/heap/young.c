@@ -30,7 +30,7 @@ typedef struct __attribute__((aligned(64))) Copier {
   Worklist *work;
   uint32_t worker;
   CopyBuffer survivors, old;
-  size_t bytes_by_age[AGE_MAX + 1];
+  size_t bytes_by_age[AGE_MAX + 1], promoted_bytes_by_age[AGE_MAX + 1];
   VEC(Stranded) stranded; // Forwarded to themselves for want of room.
 } Copier;
 
@@ -151,6 +151,7 @@ SPECIALIZED Object *evacuate(Copier *copier, Object *object, bool shared) {
     copier->bytes_by_age[age + 1] += size_bytes;
   } else {
     old_record_object(copy, size_bytes);
+    copier->promoted_bytes_by_age[age] += size_bytes;
   }
   *(uint64_t *)copy = header.bits;
   copy_body(copy, object, size_bytes);
@@ -255,11 +256,14 @@ static void sweep_weak_cell(RootVisitor *visitor UNUSED, Object **slot) { *slot 
 static void settle(Copier *copier, YoungResult *result) {
   release_buffer(&copier->survivors, &spaces.to);
   release_buffer(&copier->old, &spaces.old);
-  for (uint32_t age = 0; age <= AGE_MAX; age++) result->bytes_by_age[age] += copier->bytes_by_age[age];
-  memset(copier->bytes_by_age, 0, sizeof copier->bytes_by_age);
+  for (uint32_t age = 0; age <= AGE_MAX; age++) {
+    result->bytes_by_age[age] += copier->bytes_by_age[age];
+    result->promoted_bytes_by_age[age] += copier->promoted_bytes_by_age[age];
+  }
   vec_each (stranded, &copier->stranded) *stranded->object = stranded->header.fields;
   result->failed |= copier->stranded.count > 0;
   vec_destroy(&copier->stranded);
+  *copier = (Copier){0};
 }
 
 YoungResult young_collect(const YoungPlan *wanted) {

@@ -12,8 +12,9 @@ typedef struct YoungPlan {
 
 typedef struct YoungResult {
   size_t promoted_bytes;
-  int64_t work_nanos;               // Of processor time, for the thread that led it.
-  size_t bytes_by_age[AGE_MAX + 1]; // In the survivor space.
+  int64_t work_nanos;                        // Of processor time, for the thread that led it.
+  size_t bytes_by_age[AGE_MAX + 1];          // In the survivor space.
+  size_t promoted_bytes_by_age[AGE_MAX + 1]; // By the age that they had.
   // Some objects found no room and stayed where they were. All references are right, but only a full
   // collection can make the spaces usable again.
   bool failed;
