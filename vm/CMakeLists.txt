@@ -18,9 +18,26 @@ add_library(jvm SHARED)
 target_link_libraries(jvm PRIVATE vm_objects)
 set_target_properties(jvm PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libjvm.map)
 target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libjvm.map
-  LINKER:-Bsymbolic LINKER:--no-undefined)
+  LINKER:-Bsymbolic LINKER:--no-undefined LINKER:--build-id)
 set_source_files_properties(launcher/properties.c PROPERTIES
   COMPILE_DEFINITIONS CJ_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
+
+# Each new libjvm.so makes its class archive, from what a small program uses when it starts from an archive
+# that holds only the boot layer.
+set(training ${CMAKE_CURRENT_BINARY_DIR}/training)
+add_custom_command(OUTPUT ${training}/Training.class DEPENDS launcher/share/Training.java
+  COMMAND ${JAVAC} -J-XX:TieredStopAtLevel=1 -d ${training} ${CMAKE_CURRENT_SOURCE_DIR}/launcher/share/Training.java)
+add_custom_target(training_program DEPENDS ${training}/Training.class)
+add_dependencies(jvm training_program)
+if(NOT CJ_SANITIZE)
+  set(new_vm ${JDK_HOME}/bin/java -XXaltjvm=${CMAKE_LIBRARY_OUTPUT_DIRECTORY} -Xint)
+  add_custom_command(TARGET jvm POST_BUILD
+    COMMAND ${new_vm} -Xshare:dump -XX:SharedClassListFile=/dev/null
+    COMMAND ${new_vm} -XX:DumpLoadedClassList=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/classlist -cp ${training} Training
+    COMMAND ${new_vm} -Xshare:dump)
+  install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ DESTINATION lib/cjvm
+    FILES_MATCHING PATTERN classlist PATTERN *.archive)
+endif()
 
 add_executable(cjvm launcher/main.c os/java_home.c)
 target_link_libraries(cjvm PRIVATE common ${CMAKE_DL_LIBS})

@@ -38,13 +38,12 @@ static void add_entries(const Symbol *module, const char *paths) {
 
 void boot_path_append(const char *path) { add_entries(NULL, path); }
 
-bool boot_path_init(Error *error) {
+void boot_path_init(void) {
   vec_each (patch, &options.patch_modules) {
     const char *equals = strchr(*patch, '=');
     if (equals) add_entries(symbol_intern(*patch, (size_t)(equals - *patch)), equals + 1);
   }
   if (options.boot_class_path_append) boot_path_append(options.boot_class_path_append);
-  return image_open(options.java_home, error);
 }
 
 static void *zip_function(const char *name) {

@@ -12,7 +12,7 @@ typedef struct BootClassFile {
 } BootClassFile;
 
 // All are leaves, and thread-safe after the first.
-bool boot_path_init(Error *error);
+void boot_path_init(void);
 // Adds folders and jars, separated by colons.
 void boot_path_append(const char *path);
 BootClassFile boot_path_find(const Symbol *class_name);

@@ -2,6 +2,8 @@
 
 #include "common/classfile_check.h"
 #include "common/text.h"
+#include "vm/classes/archive.h"
+#include "vm/classes/dispatch.h"
 #include "vm/classes/linkage_error.h"
 #include "vm/classes/module.h"
 #include "vm/classes/pool_entries.h"
@@ -13,6 +15,7 @@
 #include "vm/runtime/hooks.h"
 #include "vm/runtime/log.h"
 #include "vm/runtime/options.h"
+#include "vm/runtime/upcalls.h"
 
 enum { OLDEST_VERSION = 45, FIRST_PREVIEW_VERSION = 56 };
 
@@ -142,22 +145,27 @@ static bool load_supertypes(Thread *t, Definer *definer) {
                        definer->name, definer->super);
 }
 
+static void join_package(Class *cls) {
+  cls->package = package_get(cls->loader, package_name_of(cls->name));
+  cls->module = cls->package->module;
+}
+
 // Hands the file over to the owner, and makes the Class from it.
 static Class *build(Definer *definer) {
   const ClassDefinition *definition = definer->definition;
   Loader *loader = definition->loader, *owner = definer->owner;
   if (definer->bytes.allocated) loader_adopt(owner, (void *)definer->bytes.data);
   definer->bytes.allocated = false;
-  loader_adopt(owner, definer->offsets);
-  definer->offsets = NULL;
+  size_t offsets_bytes = definer->file.constants.count * sizeof(uint32_t);
+  definer->file.constants.offsets =
+      memcpy(loader_alloc(owner, offsets_bytes), definer->offsets, offsets_bytes);
 
   bool privileged = definition->privileged || loader == boot_loader || loader_is_platform(loader);
   Class *cls =
       class_parse(&definer->file, definer->name, owner, definer->super, definition->hidden, privileged);
   if (definer->from_image) cls->flags |= CLASS_FROM_IMAGE;
   cls->class_file = (Attribute){definer->bytes.data, (uint32_t)definer->bytes.size_bytes};
-  cls->package = package_get(loader, package_name_of(definer->name));
-  cls->module = cls->package->module;
+  join_package(cls);
   cls->interface_count = definer->file.interface_count;
   size_t interfaces_bytes = cls->interface_count * sizeof(Class *);
   cls->interfaces = memcpy(loader_alloc(owner, interfaces_bytes), definer->interfaces, interfaces_bytes);
@@ -196,9 +204,7 @@ static void announce(Thread *t, Class *cls, const char *source) {
   if (hooks.class_loaded) hooks.class_loaded(t, cls);
 }
 
-static bool complete(Thread *t, const ClassDefinition *definition, Class *cls) {
-  if (!class_inherit(t, cls)) return false;
-  class_lay_out_instance(cls);
+static bool show_to_java(Thread *t, const ClassDefinition *definition, Class *cls) {
   if (!mirrors_possible) return true;
   class_lay_out_statics(cls);
   if (!class_make_mirror(t, cls, definition->protection_domain, definition->class_data)) return false;
@@ -210,25 +216,37 @@ static bool complete(Thread *t, const ClassDefinition *definition, Class *cls) {
   return other ? throw_class_conflict(t, cls->loader, cls->name, cls, other) : tell_loader(t, cls);
 }
 
+static Class *discard(Class *cls) {
+  class_drop_mirror(cls);
+  if (cls->owner != cls->loader) loader_abandon(cls->owner, handle_get(cls->mirror));
+  return NULL;
+}
+
 // `may_lose` accepts the class of another thread that was faster.
-static Class *define(Thread *t, Definer *definer, bool may_lose) {
-  const ClassDefinition *definition = definer->definition;
-  Loader *loader = definition->loader;
+static Class *install(Thread *t, const ClassDefinition *definition, Class *cls, bool may_lose) {
   HANDLE_SCOPE(t);
-  offer_to_agents(t, definer);
-  if (!read_file(t, definer) || !load_supertypes(t, definer) || !metaspace_make_room(t, loader)) return NULL;
-  definer->owner = definition->hidden && !definition->strong ? loader_new_lone(loader) : loader;
-  Class *cls = build(definer), *other = NULL;
-  if (complete(t, definition, cls) &&
-      !(other = publish(cls, definition->hidden ? NULL : definition->source))) {
+  if (!show_to_java(t, definition, cls)) return discard(cls);
+  Class *other = publish(cls, definition->hidden ? NULL : definition->source);
+  if (!other) {
     announce(t, cls, definition->source);
     return cls;
   }
-  class_drop_mirror(cls);
-  if (cls->owner != loader) loader_abandon(cls->owner, handle_get(cls->mirror));
-  if (other && may_lose && other->loader == loader) return other;
-  if (other) throw_class_conflict(t, loader, cls->name, cls, other);
+  discard(cls);
+  if (may_lose && other->loader == cls->loader) return other;
+  throw_class_conflict(t, cls->loader, cls->name, cls, other);
   return NULL;
+}
+
+static Class *define(Thread *t, Definer *definer, bool may_lose) {
+  const ClassDefinition *definition = definer->definition;
+  Loader *loader = definition->loader;
+  offer_to_agents(t, definer);
+  if (!read_file(t, definer) || !load_supertypes(t, definer) || !metaspace_make_room(t, loader)) return NULL;
+  definer->owner = definition->hidden && !definition->strong ? loader_new_lone(loader) : loader;
+  Class *cls = build(definer);
+  if (!class_inherit(t, cls)) return discard(cls);
+  class_lay_out_instance(cls);
+  return install(t, definition, cls, may_lose);
 }
 
 // The JDK's tools are in the image too, but the library's loaders read them. They deserve the same trust.
@@ -263,4 +281,22 @@ Class *class_define_boot(Thread *t, const Symbol *name, const BootClassFile *fou
   Class *cls = define(t, &definer, true);
   definer_destroy(&definer);
   return cls;
+}
+
+// A supertype may have come from its class file instead, after a race or for an agent to see.
+static bool is_loaded_as_archived(Thread *t, const Class *supertype) {
+  return class_try_boot(t, supertype->name) == supertype;
+}
+
+Class *class_define_archived(Thread *t, const Symbol *name) {
+  Class *cls = hooks.class_file_loading ? NULL : archive_claim(name);
+  if (!cls) return NULL;
+  for (uint32_t i = 0; i < cls->interface_count; i++)
+    if (!is_loaded_as_archived(t, cls->interfaces[i])) return NULL;
+  if (cls->super && !is_loaded_as_archived(t, cls->super)) return NULL;
+  cls->loader = cls->owner = boot_loader;
+  cls->itable = itable_empty();
+  join_package(cls);
+  each_method (method, cls) method_init_entry(method);
+  return install(t, &(ClassDefinition){.loader = boot_loader, .source = "shared objects file"}, cls, true);
 }

@@ -34,6 +34,8 @@ void class_drop_mirror(Class *cls);
 
 // define.c. If another thread defines the class meanwhile, returns that one.
 Class *class_define_boot(Thread *t, const Symbol *name, const BootClassFile *found);
+// The same for a class from the archive. Returns NULL without an exception if there is none to be had.
+Class *class_define_archived(Thread *t, const Symbol *name);
 
 // array.c. Makes the primitive types and their array classes.
 void primitives_init(Thread *t);

@@ -1,7 +1,8 @@
 #include "vm/classes/image.h"
 
-#include "common/alloc.h"
+#include "common/map.h"
 #include "vm/os/fatal.h"
+#include "vm/os/memory.h"
 #include "vm/os/sync.h"
 
 #include <dlfcn.h>
@@ -36,6 +37,7 @@ static struct {
   const uint8_t *locations, *resources;
   const char *strings;
   size_t resources_bytes;
+  uint64_t identity;
 } image;
 
 static bool read_index(const ImageHeader *header, size_t size_bytes) {
@@ -60,11 +62,20 @@ bool image_open(const char *java_home, Error *error) {
   int fd = open(image.path, O_RDONLY | O_CLOEXEC);
   if (fd < 0) return error_set_errno(error, "cannot open %s", image.path);
   struct stat status;
-  void *memory = fstat(fd, &status) ? MAP_FAILED : mmap(NULL, status.st_size, PROT_READ, MAP_SHARED, fd, 0);
+  // Archived classes point into it, so it asks for the same place each time.
+  void *memory = fstat(fd, &status)
+                     ? MAP_FAILED
+                     : mmap((void *)HEAP_MEMORY_END, status.st_size, PROT_READ, MAP_SHARED, fd, 0);
   close(fd);
   if (memory == MAP_FAILED) return error_set_errno(error, "cannot map %s", image.path);
-  return read_index(memory, status.st_size) || error_set(error, "%s is not a run-time image", image.path);
+  if (!read_index(memory, status.st_size)) return error_set(error, "%s is not a run-time image", image.path);
+  uint64_t facts[] = {(uintptr_t)memory, status.st_size, status.st_mtime,
+                      hash_bytes(memory, sizeof(ImageHeader))};
+  image.identity = hash_bytes(facts, sizeof facts);
+  return true;
 }
+
+uint64_t image_identity(void) { return image.identity; }
 
 static uint32_t path_slot(const char *path, uint32_t hash) {
   for (; *path; path++) hash = (hash * HASH_MULTIPLIER) ^ (uint8_t)*path;

@@ -11,5 +11,7 @@ typedef struct ClassBytes {
 } ClassBytes;
 
 bool image_open(const char *java_home, Error *error);
+// A number that changes with the file's contents, and with the address at which it is mapped.
+uint64_t image_identity(void);
 // Thread-safe.
 ClassBytes image_find_class(const char *module, const char *class_name);

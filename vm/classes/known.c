@@ -1,9 +1,11 @@
 #include "vm/classes/known.h"
 
 #include "common/text.h"
+#include "vm/classes/archive.h"
 #include "vm/classes/define.h"
 #include "vm/classes/registry.h"
 #include "vm/os/fatal.h"
+#include "vm/runtime/options.h"
 
 Known known;
 bool mirrors_possible;
@@ -72,14 +74,20 @@ static void find_offsets(void) {
   }
 }
 
-void classes_init(Thread *t) {
+void classes_load_known(Thread *t) {
   Error error;
+  if (!image_open(options.java_home, &error)) fatal("%s", error.message);
+  archive_map();
   loaders_init();
-  if (!boot_path_init(&error)) fatal("%s", error.message);
+  boot_path_init();
   for (size_t i = 0; i < COUNT_OF(known_classes); i++) {
     *known_classes[i].cls = class_try_boot(t, symbol_of(known_classes[i].name));
     if (!*known_classes[i].cls) fatal("this JDK has no class %s", known_classes[i].name);
   }
+}
+
+void classes_init(Thread *t) {
+  classes_load_known(t);
   Class *early_classes = boot_loader->first_class;
   for (Class *cls = early_classes; cls; cls = cls->next_in_loader) class_lay_out_statics(cls);
   find_offsets();

@@ -95,6 +95,8 @@ extern Known known;
 // Opens the JDK's image, loads the known classes and gives them mirrors. Runs no Java code. The heap and the
 // first thread exist by now.
 void classes_init(Thread *t);
+// Its first half. Classes that are loaded in this state have no mirrors yet.
+void classes_load_known(Thread *t);
 
 // Leaves for members that the VM relies on; a missing one is fatal. Fields are found by name alone.
 Method *known_method(const Class *cls, const char *name, const char *descriptor);

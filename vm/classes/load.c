@@ -146,6 +146,7 @@ Class *class_try_load(Thread *t, Loader *loader, const Symbol *name) {
   Class *cls = find_recorded(loader, name);
   if (cls) return cls;
   if (loader != boot_loader) return load_by_delegation(t, loader, name);
+  if ((cls = class_define_archived(t, name)) || t->exception) return cls;
   BootClassFile found = boot_path_find(name);
   return found.bytes.data ? class_define_boot(t, name, &found) : NULL;
 }

@@ -61,6 +61,7 @@ struct Method {
   uint32_t invocations; // Counted in steps, as the countdown runs out.
   struct Translation *translations;
   uint16_t tag_slots;
+  uint32_t archived_code; // The address of a translation from the class archive, or 0.
 
   // The compiler's.
   void *compiled_entry; // Starts as Compiler.initial_entry.

@@ -23,9 +23,11 @@ static struct {
   char *next, *end; // What the newest region has left.
   Chunk *spare[64]; // By the logarithm of their size.
   size_t used_bytes;
+  bool packs; // Large chunks are not rounded up, since none will be reused.
 } chunks;
 
-static Chunk **spare_list(size_t size_bytes) { return &chunks.spare[__builtin_ctzl(size_bytes)]; }
+static Chunk **spare_list(size_t size_bytes) { return &chunks.spare[63 - __builtin_clzl(size_bytes)]; }
+static size_t power_of_two_above(size_t n) { return (size_t)2 << (63 - __builtin_clzl(n - 1)); }
 
 static Chunk *carve(size_t size_bytes) {
   if (size_bytes > (size_t)(chunks.end - chunks.next)) {
@@ -39,13 +41,14 @@ static Chunk *carve(size_t size_bytes) {
 }
 
 static Chunk *chunk_new(size_t least_bytes) {
-  size_t size_bytes = (size_t)2 << (63 - __builtin_clzl(MAX(least_bytes, MIN_CHUNK_BYTES) - 1));
+  size_t size_bytes = power_of_two_above(MAX(least_bytes, MIN_CHUNK_BYTES));
   LOCK_SCOPE(&chunks.lock);
   Chunk *chunk = *spare_list(size_bytes);
   if (chunk) {
     *spare_list(size_bytes) = chunk->next;
     memset(chunk, 0, size_bytes);
   } else {
+    if (size_bytes > MAX_GROWTH_BYTES && chunks.packs) size_bytes = align_up(least_bytes, MIN_CHUNK_BYTES);
     chunk = carve(size_bytes);
   }
   chunk->size_bytes = size_bytes;
@@ -90,3 +93,11 @@ void metaspace_destroy(Metaspace *space) {
 
 size_t metaspace_used_bytes(void) { return load_relaxed(&chunks.used_bytes); }
 size_t metaspace_capacity_bytes(void) { return CAPACITY_BYTES; }
+
+void metaspace_use_region(char *start, char *end) {
+  chunks.next = start;
+  chunks.end = end;
+  chunks.packs = true;
+}
+
+char *metaspace_region_used_end(void) { return chunks.next; }

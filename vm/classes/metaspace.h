@@ -21,3 +21,7 @@ void metaspace_destroy(Metaspace *space);
 // What all metaspaces hold now, and the most that they ever can.
 size_t metaspace_used_bytes(void);
 size_t metaspace_capacity_bytes(void);
+
+// For the class archive: takes all further chunks from this memory, and tells how far they have got.
+void metaspace_use_region(char *start, char *end);
+char *metaspace_region_used_end(void);

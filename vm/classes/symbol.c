@@ -1,52 +1,51 @@
 #include "vm/classes/symbol.h"
 
-#include "common/alloc.h"
 #include "common/map.h"
 #include "vm/classes/metaspace.h"
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 1 << 15 };
+enum { FIRST_CAPACITY = 1 << 16 };
 
 // Open addressing. Readers take no lock, so a table that has been outgrown is never freed.
 typedef struct SymbolTable {
   uint32_t mask, count;
-  struct SymbolTable *outgrown;
-  uint32_t entries[]; // Symbols lie in low memory.
+  // A Symbol's address, which is in low memory, plus the top three bits of its hash. Those spare most probes
+  // a cache miss, and at start-up a page fault.
+  uint32_t entries[];
 } SymbolTable;
 
 static SymbolTable *symbols;
 static Metaspace symbol_space;
 static Mutex symbols_lock;
 
-static const Symbol *symbol_at(const SymbolTable *table, uint32_t at) {
-  return (const Symbol *)(uintptr_t)load_acquire(&table->entries[at & table->mask]);
-}
+static uint32_t hash_tag(uint32_t hash) { return hash >> 29; }
+static const Symbol *symbol_in(uint32_t entry) { return (const Symbol *)(uintptr_t)(entry & ~7U); }
 
 static const Symbol *lookup(const char *text, size_t length, uint32_t hash) {
   const SymbolTable *table = load_acquire(&symbols);
   if (UNLIKELY(!table)) return NULL;
-  for (uint32_t at = hash;; at++) {
-    const Symbol *symbol = symbol_at(table, at);
-    if (!symbol || (symbol->hash == hash && symbol->length == length && !memcmp(symbol->text, text, length)))
+  for (uint32_t at = hash, entry; (entry = load_acquire(&table->entries[at & table->mask])); at++) {
+    const Symbol *symbol = symbol_in(entry);
+    if ((entry & 7) == hash_tag(hash) && symbol->length == length && !memcmp(symbol->text, text, length))
       return symbol;
   }
+  return NULL;
 }
 
 static void insert(SymbolTable *table, const Symbol *symbol) {
   uint32_t at = symbol->hash;
-  while (symbol_at(table, at)) at++;
-  store_release(&table->entries[at & table->mask], (uint32_t)(uintptr_t)symbol);
+  while (table->entries[at & table->mask]) at++;
+  store_release(&table->entries[at & table->mask], (uint32_t)(uintptr_t)symbol | hash_tag(symbol->hash));
   table->count++;
 }
 
 static void grow(void) {
-  size_t capacity = symbols ? ((size_t)symbols->mask + 1) * 4 : FIRST_CAPACITY;
-  SymbolTable *table = xcalloc(1, sizeof *table + capacity * sizeof *table->entries);
+  size_t capacity = symbols ? ((size_t)symbols->mask + 1) * 2 : FIRST_CAPACITY;
+  SymbolTable *table = metaspace_alloc(&symbol_space, sizeof *table + capacity * sizeof *table->entries);
   table->mask = (uint32_t)capacity - 1;
-  table->outgrown = symbols;
   for (uint32_t at = 0; symbols && at <= symbols->mask; at++)
-    if (symbols->entries[at]) insert(table, symbol_at(symbols, at));
+    if (symbols->entries[at]) insert(table, symbol_in(symbols->entries[at]));
   store_release(&symbols, table);
 }
 
@@ -71,3 +70,6 @@ const Symbol *symbol_intern(const char *text, size_t length) {
 }
 
 const Symbol *symbol_of(const char *text) { return symbol_intern(text, strlen(text)); }
+
+SymbolTable *symbols_table(void) { return symbols; }
+void symbols_adopt_table(SymbolTable *table) { symbols = table; }

@@ -16,6 +16,10 @@ const Symbol *symbol_of(const char *text);
 // Returns NULL rather than make a new symbol.
 const Symbol *symbol_find(const char *text, size_t length);
 
+// For the class archive. There is no table until the first symbol is made.
+struct SymbolTable *symbols_table(void);
+void symbols_adopt_table(struct SymbolTable *table);
+
 // The symbol of a string literal, looked up once.
 #define SYM(literal)                                                                                        \
   ({                                                                                                        \

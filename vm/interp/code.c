@@ -65,10 +65,13 @@ static Code *ensure_code(Method *method, bool exact) {
   LOCK_SCOPE(&code_lock);
   struct Translation *translation = translation_of(method);
   Code **code = exact ? &translation->exact : &translation->fast;
-  if (!*code) store_release(code, translate(method, exact));
+  Code *archived = exact ? NULL : (Code *)(uintptr_t)method->archived_code;
+  if (!*code) store_release(code, archived ? archived : translate(method, exact));
   code_route(method);
   return *code;
 }
+
+void code_archive(Method *method) { method->archived_code = (uint32_t)(uintptr_t)translate(method, false); }
 
 // Subroutines return to a bci, which only exact code can find.
 Code *code_for_calls(Method *method) { return ensure_code(method, method->tag_slots > 0); }

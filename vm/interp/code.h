@@ -34,6 +34,8 @@ extern Mutex code_lock;
 // name.
 Code *code_for_calls(Method *method);
 Code *code_exact(Method *method);
+// Translates for the class archive. Until it is linked, a translation depends on nothing but the class file.
+void code_archive(Method *method);
 
 // Under code_lock. Sets Method.entry and Translation.body from the rest.
 void code_route(Method *method);

@@ -107,6 +107,8 @@ static bool link_class(Thread *t, Run *run, const Bytecode *in) {
     if (in->op == OP_INSTANCEOF) run->slots[run->pc->a] = int_value(false);
     return false;
   }
+  if (in->op == OP_NEWARRAY)
+    return rewrite(run, I_NEW_ARRAY, (Insn){.cls = class_of_primitive_array(type_of_array_code(in->index))});
   Class *cls = resolve_class(t, method_of(run)->pool, in->index);
   if (cls && in->op == OP_ANEWARRAY) cls = class_array_of(t, cls);
   if (!cls) return false;

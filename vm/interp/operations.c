@@ -119,19 +119,15 @@ static void emit_call(Emitter *e) {
 
 // The instructions that name a class.
 static void emit_class_operation(Emitter *e) {
-  Insn unit = {.op = I_LINK_CONSTANT}, second = {0};
+  Insn unit = {.op = I_LINK_CONSTANT};
   uint32_t popped = e->in.op == OP_NEW ? 0 : e->in.op == OP_MULTIANEWARRAY ? (uint32_t)e->in.value : 1;
   if (e->in.op == OP_MULTIANEWARRAY) operands_settle(e, e->depth); // The lengths lie side by side.
   if (popped) unit.b = operand_slot(e, popped - 1);
-  if (e->in.op == OP_NEWARRAY) {
-    unit.op = I_NEW_ARRAY;
-    second.cls = class_of_primitive_array(type_of_array_code(e->in.index));
-  }
   if (e->in.op == OP_CHECKCAST)
     emit_consuming(e, unit, 0);
   else
     emit_producing(e, unit, popped, e->in.op == OP_INSTANCEOF ? TYPE_INT : TYPE_REF);
-  emit(e, second);
+  emit(e, (Insn){0});
 }
 
 void emit_operation(Emitter *e) {

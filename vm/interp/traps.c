@@ -86,5 +86,6 @@ void interp_retire_body(Thread *t, Method *method, Method *obsolete) {
   obsolete->translations = method->translations;
   obsolete->entry = method->entry;
   method->translations = NULL;
+  method->archived_code = 0;
   method->entry = code_entering;
 }

@@ -7,6 +7,8 @@
 #include "vm/heap/heap.h"
 #include "vm/jdk/jni/interface.h"
 #include "vm/launcher/crash.h"
+#include "vm/launcher/sharing/dump.h"
+#include "vm/launcher/sharing/module_graph.h"
 #include "vm/launcher/shutdown.h"
 #include "vm/launcher/signals.h"
 #include "vm/os/memory.h"
@@ -117,10 +119,16 @@ static bool start_core_library(Thread *t) {
 }
 
 static bool start_module_system(Thread *t) {
+  if (!module_graph_restore(t)) return false;
   jint failure = call_exact(t, known_method(known.System, "initPhase2", "(ZZ)I"), false, false).i;
   // The library has said why.
   if (failure) shutdown_abandon();
   return !t->exception;
+}
+
+static bool start_for_archive(Thread *t) {
+  classes_init(t);
+  return start_core_library(t) && start_module_system(t);
 }
 
 static bool start_system_loader(Thread *t) {
@@ -148,6 +156,10 @@ Thread *boot(void) {
   Thread *t = thread_attach(false, false);
   if (!t) fail("There is no memory for the main thread", NULL);
   HANDLE_SCOPE(t);
+  if (flags.DumpSharedSpaces) {
+    if (!sharing_dump(t, start_for_archive, &error)) fail(error.message, NULL);
+    exit(0);
+  }
   jit_init();
   classes_init(t);
   if (!debug_init(&error)) fail(error.message, NULL);

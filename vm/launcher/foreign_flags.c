@@ -6,7 +6,7 @@
 // Lists are names with a space after each. A name that ends with * stands for all that begin so.
 static const char harmless[] =
     "CreateCoredumpOnCrash OmitStackTraceInFastThrow PrintWarnings UnlockDiagnosticVMOptions "
-    "UnlockExperimentalVMOptions UseCompressedClassPointers UseCompressedOops UseSharedSpaces "
+    "UnlockExperimentalVMOptions UseCompressedClassPointers UseCompressedOops "
     "VMContinuations ";
 
 static const char without_effect[] =
@@ -33,8 +33,8 @@ static const char without_effect[] =
     "TrimNativeHeapInterval UseCGroupMemoryLimitForHeap UseCompactObjectHeaders UseCompressedStrings "
     "UseContainerCpuShares UseHugeTLBFS UseLargePages* UseSHM UseStringCache "
     // Class-data sharing.
-    "AOT* ArchiveClassesAtExit AutoCreateSharedArchive DumpLoadedClassList ExtraSharedClassListFile "
-    "RecordDynamicDumpInfo RequireSharedSpaces SharedArchiveFile SharedBaseAddress SharedClassListFile "
+    "AOT* ArchiveClassesAtExit AutoCreateSharedArchive ExtraSharedClassListFile "
+    "RecordDynamicDumpInfo RequireSharedSpaces SharedBaseAddress "
     "VerifySharedSpaces "
     // The compilers.
     "AggressiveOpts AllocatePrefetch* AutoBoxCacheMax C1* CICompilerCount* CodeCache* CompilationMode "
@@ -57,7 +57,7 @@ static const char without_effect[] =
     // Diagnostics.
     "AllowRedefinitionToAddDeleteMethods AllowUserSignalHandlers AsyncLogBufferSize CITime CheckJNICalls "
     "DTrace* DebugNonSafepoints DisplayVMOutput* DumpReplayDataOnError ErrorFileToStd* ErrorLogTimeout "
-    "ExtendedDTraceProbes ExtensiveErrorReports FailOverToOldVerifier FlightRecorder FlightRecorderOptions "
+    "ExtendedDTraceProbes ExtensiveErrorReports FailOverToOldVerifier VerifyMethodHandles ScavengeRootsInCode FlightRecorder FlightRecorderOptions "
     "FullGCHeapDumpLimit GCLogFileSize JavaMonitorsInStackTrace LogCompilation LogFile LogVMOutput "
     "MaxJNILocalCapacity NumberOfGCLogFiles PerfData* PrintAdaptiveSizePolicy PrintAssembly "
     "PrintClassHistogramAfterFullGC PrintClassHistogramBeforeFullGC PrintCodeCache "

@@ -3,8 +3,10 @@
 #include "vm/debug/debug.h"
 #include "vm/jdk/entry.h"
 #include "vm/launcher/arguments.h"
+#include "vm/launcher/sharing/dump.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/options.h"
 #include "vm/service/service.h"
 
 #include <stdio.h>
@@ -19,6 +21,7 @@ static void stop_vm(Thread *t) {
     for (;;) pause();
   }
   world_stop(t);
+  if (flags.DumpLoadedClassList) sharing_write_list();
   service_exit();
 }
 

@@ -76,6 +76,11 @@
   X(BOOL, ShowCodeDetailsInExceptionMessages, true, "Say in a NullPointerException what was null") \
   \
   X(SIZE, MaxMetaspaceSize, 0, "The most memory for class metadata; 0 for as much as there is room for") \
+  X(BOOL, UseSharedSpaces, true, "Start from a class archive if one suits (off with -Xshare:off)") \
+  X(BOOL, DumpSharedSpaces, false, "Write a class archive and exit (-Xshare:dump)") \
+  X(TEXT, SharedArchiveFile, NULL, "The class archive, instead of the one beside libjvm.so") \
+  X(TEXT, SharedClassListFile, NULL, "What -Xshare:dump archives, instead of the list beside libjvm.so") \
+  X(TEXT, DumpLoadedClassList, NULL, "The file to which to write such a list at exit") \
   X(BOOL, BytecodeVerificationLocal, false, "Verify the boot loader's classes") \
   X(BOOL, BytecodeVerificationRemote, true, "Verify all other classes") \
   X(BOOL, TraceClassLoading, false, "Print each class as it is loaded or unloaded (-verbose:class)") \
