@@ -17,3 +17,5 @@ endfunction()
 
 add_fuzzer(expression debugger)
 add_fuzzer(jdwp_replies debugger Threads::Threads)
+add_fuzzer(class_file jvm)
+target_include_directories(fuzz.class_file SYSTEM PRIVATE ${JDK_HOME}/include ${JDK_HOME}/include/linux)

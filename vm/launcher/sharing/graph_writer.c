@@ -11,7 +11,7 @@ typedef struct GraphWriter {
   VEC(Object *) objects;
   VEC(const Class *) classes;
   VEC(const Module *) modules;
-  Map constants;      // The static final Field of each object that is in one.
+  Map constants;      // The static, final or stable Field of each object that is in one.
   Map module_names;   // As a set of Strings.
   Map module_numbers; // By serial.
   bool unsuitable;
@@ -48,7 +48,8 @@ static void note_constants(Class *cls, void *writer) {
   if (!class_is_initialized(cls) || !text_starts_with(cls->name->text, "java/")) return;
   each_field (field, cls) {
     Object *value = field_is_static(field) && field->type == TYPE_REF ? field_get(field, NULL).ref : NULL;
-    if (value && (field->access & ACC_FINAL) && object_class(value) != known.String)
+    bool is_constant = (field->access & ACC_FINAL) || (field->flags & FIELD_STABLE);
+    if (value && is_constant && object_class(value) != known.String)
       map_put(&((GraphWriter *)writer)->constants, (uintptr_t)value, field);
   }
 }

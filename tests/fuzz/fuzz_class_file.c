@@ -1,0 +1,46 @@
+// Gives a whole VM each input as a class file: it is parsed and checked, linked, and so verified. None of it
+// runs.
+#include "tests/fuzz/fuzz.h"
+
+#include <jni.h>
+#include <stdlib.h>
+
+static JNIEnv *start_vm(void) {
+  JavaVMOption settings[] = {{.optionString = "-Xint"},
+                             {.optionString = "-Xmx128m"},
+                             {.optionString = "-XX:-UsePerfData"},
+                             {.optionString = "-XX:MaxMetaspaceSize=64m"},
+                             {.optionString = "-Xrs"}};
+  JavaVMInitArgs arguments = {JNI_VERSION_10, COUNT_OF(settings), settings, JNI_FALSE};
+  JavaVM *vm;
+  JNIEnv *env;
+  if (JNI_CreateJavaVM(&vm, (void **)&env, &arguments) != JNI_OK) abort();
+  return env;
+}
+
+// Listing a class's constructors links it without initialising it.
+static void link_class(JNIEnv *env, jclass cls) {
+  jclass class_class = (*env)->GetObjectClass(env, cls);
+  (*env)->CallObjectMethod(
+      env, cls,
+      (*env)->GetMethodID(env, class_class, "getDeclaredConstructors", "()[Ljava/lang/reflect/Constructor;"));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes) {
+  static JNIEnv *env;
+  if (!env) env = start_vm();
+  (*env)->PushLocalFrame(env, 8);
+  jclass loader_class = (*env)->FindClass(env, "java/security/SecureClassLoader");
+  jobject loader =
+      (*env)->NewObject(env, loader_class, (*env)->GetMethodID(env, loader_class, "<init>", "()V"));
+  if (!loader) abort();
+  jclass cls = (*env)->DefineClass(env, NULL, loader, (const jbyte *)data, (jsize)size_bytes);
+  if (cls) link_class(env, cls);
+  jthrowable thrown = (*env)->ExceptionOccurred(env);
+  (*env)->ExceptionClear(env);
+  if (thrown && !(*env)->IsInstanceOf(env, thrown, (*env)->FindClass(env, "java/lang/LinkageError")) &&
+      !(*env)->IsInstanceOf(env, thrown, (*env)->FindClass(env, "java/lang/SecurityException")))
+    abort();
+  (*env)->PopLocalFrame(env, NULL);
+  return 0;
+}
