@@ -1,0 +1,150 @@
+#include "heapdump/gunzip.h"
+
+#include "common/alloc.h"
+#include "common/parallel.h"
+#include "heapdump/writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libdeflate.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { MEMBERS_AT_ONCE = 64, MAX_BLOCK_BYTES = 4 << 20, STREAM_BYTES = 1 << 20, COMMENT_OFFSET = 10 };
+
+typedef struct Member {
+  size_t begin, end; // In the compressed file. `end` is 0 unless a whole member was inflated.
+  uint8_t *block;
+  size_t block_bytes;
+  off_t out_offset;
+} Member;
+
+typedef struct Inflation {
+  const uint8_t *data;
+  size_t size_bytes, max_block_bytes;
+  size_t done_bytes;
+  int out_fd;
+  off_t out_bytes;
+  atomic_int write_failure;
+  Member members[MEMBERS_AT_ONCE];
+} Inflation;
+
+// The block size that the first member's comment states, or 0.
+static size_t stated_block_bytes(int fd) {
+  char header[64] = {0};
+  if (pread(fd, header, sizeof header - 1, 0) < 0 || memcmp(header, GZIP_MAGIC, 2) != 0) return 0;
+  const char *comment = header + COMMENT_OFFSET;
+  size_t prefix_bytes = strlen(HPROF_GZIP_BLOCK_PREFIX);
+  if (memcmp(comment, HPROF_GZIP_BLOCK_PREFIX, prefix_bytes) != 0) return 0;
+  size_t block_bytes = strtoul(comment + prefix_bytes, NULL, 10);
+  return block_bytes <= MAX_BLOCK_BYTES ? block_bytes : 0;
+}
+
+static size_t find_candidates(Inflation *job) {
+  static const char start[] = GZIP_MAGIC "\x08";
+  enum { UNUSUAL_FLAGS = 0xef }; // All but "has a comment".
+  size_t count = 0;
+  const uint8_t *end = job->data + job->size_bytes;
+  for (const uint8_t *at = job->data + job->done_bytes; count < MEMBERS_AT_ONCE && end - at > 3; at++) {
+    at = memchr(at, start[0], (size_t)(end - at) - 3);
+    if (!at) break;
+    if (memcmp(at, start, 3) == 0 && !(at[3] & UNUSUAL_FLAGS)) job->members[count++].begin = at - job->data;
+  }
+  return count;
+}
+
+static void inflate_member(void *context, size_t index) {
+  Inflation *job = context;
+  Member *member = &job->members[index];
+  if (!member->block) member->block = xmalloc(job->max_block_bytes);
+  struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+  size_t used_bytes;
+  bool whole = decompressor && libdeflate_gzip_decompress_ex(decompressor, job->data + member->begin,
+                                                             job->size_bytes - member->begin, member->block,
+                                                             job->max_block_bytes, &used_bytes,
+                                                             &member->block_bytes) == LIBDEFLATE_SUCCESS;
+  member->end = whole ? member->begin + used_bytes : 0;
+  libdeflate_free_decompressor(decompressor);
+}
+
+// Keeps the members that follow on from what is done, and gives each its place in the output.
+static void chain_members(Inflation *job, size_t count) {
+  for (Member *member = job->members; member < job->members + count; member++) {
+    if (member->begin != job->done_bytes) member->end = 0;
+    if (!member->end) continue;
+    member->out_offset = job->out_bytes;
+    job->out_bytes += (off_t)member->block_bytes;
+    job->done_bytes = member->end;
+  }
+}
+
+static void write_member(void *context, size_t index) {
+  Inflation *job = context;
+  const Member *member = &job->members[index];
+  for (size_t done = 0; member->end && done < member->block_bytes;) {
+    ssize_t count = pwrite(job->out_fd, member->block + done, member->block_bytes - done,
+                           member->out_offset + (off_t)done);
+    if (count < 0) {
+      job->write_failure = errno;
+      return;
+    }
+    done += (size_t)count;
+  }
+}
+
+// Inflates whole members for as long as it finds them, and leaves both files positioned after them.
+static bool inflate_blocks(int in_fd, int out_fd, size_t block_bytes, Error *error) {
+  struct stat info;
+  if (fstat(in_fd, &info) != 0) return error_set_errno(error, "cannot read it");
+  Inflation job = {.size_bytes = (size_t)info.st_size, .max_block_bytes = block_bytes, .out_fd = out_fd};
+  void *mapping = mmap(NULL, job.size_bytes, PROT_READ, MAP_SHARED, in_fd, 0);
+  if (mapping == MAP_FAILED) return error_set_errno(error, "cannot map it into memory");
+  job.data = mapping;
+  for (size_t before = SIZE_MAX; before != job.done_bytes && !job.write_failure;) {
+    before = job.done_bytes;
+    size_t count = find_candidates(&job);
+    parallel_for(count, inflate_member, &job);
+    chain_members(&job, count);
+    parallel_for(count, write_member, &job);
+    madvise(mapping, job.done_bytes, MADV_DONTNEED);
+  }
+  for (size_t i = 0; i < MEMBERS_AT_ONCE; i++) free(job.members[i].block);
+  munmap(mapping, job.size_bytes);
+  lseek(in_fd, (off_t)job.done_bytes, SEEK_SET);
+  lseek(out_fd, job.out_bytes, SEEK_SET);
+  errno = job.write_failure;
+  return !errno || error_set_errno(error, "cannot write the unpacked dump");
+}
+
+static bool inflate_stream(int in_fd, int out_fd, Error *error) {
+  gzFile stream = gzdopen(fcntl(in_fd, F_DUPFD_CLOEXEC, 0), "rb");
+  if (!stream) return error_set_errno(error, "cannot read it");
+  gzbuffer(stream, STREAM_BYTES / 4);
+  HprofSink sink = hprof_fd_sink(out_fd);
+  uint8_t *block = xmalloc(STREAM_BYTES);
+  bool ok = true;
+  for (int count; ok && (count = gzread(stream, block, STREAM_BYTES)) > 0;) {
+    bool first = lseek(out_fd, 0, SEEK_CUR) == 0;
+    ok = sink.write(&sink, block, (size_t)count) || error_set_errno(error, "cannot write the unpacked dump");
+    if (first && block[0] != HPROF_MAGIC[0]) break; // Enough has been read to say what it is instead.
+  }
+  int code;
+  gzerror(stream, &code);
+  if (ok && code == Z_ERRNO) ok = error_set_errno(error, "cannot read it");
+  if (ok && code != Z_OK && code != Z_BUF_ERROR) {
+    ok = error_set(error, "the gzip data is damaged before offset %lld", (long long)gzoffset(stream));
+  }
+  free(block);
+  gzclose(stream);
+  return ok;
+}
+
+bool gunzip(int in_fd, int out_fd, Error *error) {
+  size_t block_bytes = stated_block_bytes(in_fd);
+  return (!block_bytes || inflate_blocks(in_fd, out_fd, block_bytes, error)) &&
+         inflate_stream(in_fd, out_fd, error);
+}
