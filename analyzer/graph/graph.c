@@ -1,0 +1,63 @@
+#include "analyzer/graph/graph.h"
+
+#include "analyzer/graph/bitmap.h"
+
+enum { LONG_LIST_MINIMUM = 1024, LONG_LIST_FRACTION = 1024 };
+
+bool lists_init(Lists *lists, uint32_t count, Scratch *scratch) {
+  *lists = (Lists){.low_offsets = scratch_array(scratch, uint32_t, count + 1),
+                   .group_offsets = scratch_array(scratch, uint64_t, (count >> LIST_GROUP_BITS) + 1)};
+  return lists->low_offsets && lists->group_offsets;
+}
+
+bool lists_lay_out(Lists *lists, uint32_t count, Scratch *scratch) {
+  uint64_t offset = 0;
+  for (uint64_t first = 0; first <= count; first += 1 << LIST_GROUP_BITS) {
+    uint64_t group_offset = lists->group_offsets[first >> LIST_GROUP_BITS] = offset;
+    for (uint64_t i = first, end = MIN(first + (1 << LIST_GROUP_BITS), count + 1); i < end; i++) {
+      uint32_t length = lists->low_offsets[i];
+      lists->low_offsets[i] = (uint32_t)offset;
+      offset += length;
+    }
+    if (offset - group_offset > UINT32_MAX) {
+      scratch->failed = true;
+      return error_set(&scratch->error, "%d neighbouring objects have over 4 billion references, the limit",
+                       1 << LIST_GROUP_BITS);
+    }
+  }
+  lists->entry_count = offset;
+  lists->entries = scratch_array(scratch, ObjectId, offset);
+  return lists->entries;
+}
+
+void lists_destroy(Lists *lists, Scratch *scratch) {
+  scratch_free(scratch, lists->low_offsets);
+  scratch_free(scratch, lists->group_offsets);
+  scratch_free(scratch, lists->entries);
+  *lists = (Lists){0};
+}
+
+// Sorts the strong edges and pads over their duplicates. `present` is all zeros before and after.
+static void sort_list(Graph *graph, ObjectId object, uint64_t *present) {
+  ObjectId *entry = lists_at(&graph->edges, object), *end = entry;
+  for (ObjectId *limit = entry + lists_length(&graph->edges, object); end < limit && !is_marker(*end);
+       end++) {
+    bitmap_set(present, *end);
+  }
+  for (size_t word = 0; word < bitmap_words(graph->object_count); word++) {
+    for (uint64_t bits = present[word]; bits; bits &= bits - 1) *entry++ = word * 64 + __builtin_ctzll(bits);
+    present[word] = 0;
+  }
+  while (entry < end) *entry++ = object;
+}
+
+bool graph_sort_long_lists(Graph *graph, Scratch *scratch) {
+  uint64_t *present = scratch_array(scratch, uint64_t, bitmap_words(graph->object_count));
+  if (!present) return false;
+  uint32_t long_length = MAX(graph->object_count / LONG_LIST_FRACTION, LONG_LIST_MINIMUM);
+  for (ObjectId object = 0; object < graph->object_count; object++) {
+    if (lists_length(&graph->edges, object) >= long_length) sort_list(graph, object, present);
+  }
+  scratch_free(scratch, present);
+  return true;
+}

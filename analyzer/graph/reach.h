@@ -1,0 +1,21 @@
+// Which objects are reachable, the best path from the roots to each, and who refers to each.
+#pragma once
+
+#include "analyzer/graph/graph.h"
+
+typedef struct Reach {
+  uint64_t *reached; // Bitmaps.
+  uint64_t *shared;  // The objects with a referrer other than the one on their path.
+  // One more than the object before each on its path; 0 where a path starts, and for unreachable objects.
+  uint32_t *via;
+  Lists referrers; // All reachable referrers of each shared object in order, some perhaps repeated.
+} Reach;
+
+// A path is the shortest among those with the strongest edges. Local variables count only for what no field
+// reaches, and each takes all it can before the next: so the path to an entry of a map leads through the map,
+// even when the thread that was adding to it points straight at the entry.
+//
+// With `adopt_orphans`, for a dump that lacks its end, roots are added to the graph until all is reached:
+// first the objects that nothing refers to, and then one of each cycle.
+bool reach_find_paths(Reach *reach, Graph *graph, bool adopt_orphans, Scratch *scratch);
+bool reach_find_referrers(Reach *reach, const Graph *graph, Scratch *scratch);
