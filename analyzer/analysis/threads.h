@@ -1,0 +1,28 @@
+// The threads of a dump and their stacks.
+#pragma once
+
+#include "analyzer/analysis/analysis.h"
+
+typedef struct JavaThread {
+  Object object;
+  const char *name, *state; // `state` is NULL if unknown.
+  bool daemon;
+  uint32_t trace_serial;
+  uint64_t retained_bytes;
+} JavaThread;
+
+typedef struct Threads {
+  const JavaThread *items; // Those that retain most come first.
+  size_t count;
+  const JavaThread *out_of_memory; // The one that was throwing an OutOfMemoryError, or NULL.
+} Threads;
+
+const Threads *threads_of(Analysis *analysis);
+// Safe to print.
+const char *thread_name(Heap *heap, const Object *thread, Arena *arena);
+StackTrace thread_stack(Heap *heap, ObjectId thread);
+
+// The first frame from `depth` outwards that is in the user's own code, or `depth` if there is none.
+uint32_t own_frame(StackTrace trace, uint32_t depth);
+// Cache.load(Cache.java:31)
+const char *frame_text(Arena *arena, const StackFrame *frame);

@@ -1,0 +1,15 @@
+// The parts of the main report, which the terminal and the HTML page put together in their own ways.
+#pragma once
+
+#include "analyzer/report/views.h"
+
+// Says so if the dump was cut off.
+void show_truncation(Page *page);
+// The thread that ran out of memory, and that nothing looks like a leak if so.
+void show_verdict(Page *page);
+// What a suspect consists of, where it was allocated, and its chain from the GC root.
+void show_suspect_details(Page *page, const Suspect *suspect);
+// Totals, and how the JVM laid out its objects.
+void show_summary(Page *page);
+// The main report as JSON.
+void write_findings_json(Page *page);
