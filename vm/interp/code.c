@@ -57,6 +57,7 @@ static struct Translation *translation_of(Method *method) {
   struct Translation *translation = loader_alloc(method->holder->owner, sizeof *translation);
   const IntrinsicEntry *entry = intrinsic_for(method);
   translation->intrinsic = entry ? entry->function : NULL;
+  translation->wants_profile = entry && entry->kind == INTRINSIC_SMALL && compiler.method_is_hot;
   store_release(&method->translations, translation);
   return translation;
 }

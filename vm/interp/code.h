@@ -25,6 +25,7 @@ struct Translation {
   Intrinsic intrinsic;
   uint32_t trap_count;
   bool use_compiled;
+  bool wants_profile; // The compiler uses its bytecode, not its intrinsic.
 };
 
 // Guards changes to translations and their instructions. No safepoint comes while it is held.

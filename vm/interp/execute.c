@@ -292,8 +292,9 @@ NEW_ARRAY:
   A = result;
   NEXT(2);
 CHECKCAST:
-  if (B.ref && UNLIKELY(!class_is_subtype(object_class(B.ref), pc[1].cls)))
-    THROW(throw_class_cast(t, object_class(B.ref), pc[1].cls))
+  if (!B.ref) ((Insn *)pc)[1].target = true; // For profile_cast_saw_no_null.
+  else if (UNLIKELY(!class_is_subtype(object_class(B.ref), LOW(Class, pc[1].key))))
+    THROW(throw_class_cast(t, object_class(B.ref), LOW(Class, pc[1].key)))
   NEXT(2);
 INSTANCEOF:
   A = int_value(object_is_a(B.ref, pc[1].cls));
@@ -384,6 +385,8 @@ entering:
   pc = code_entering;
   CALL_OUT(callout_count_call(t, method));
   pc = load_acquire(&frame_header(slots)->method->entry);
+  // Now and then the bytecode runs in place of an intrinsic, so that the compiler has a profile of it.
+  if (pc->op == I_ENTER_INTRINSIC && method->translations->wants_profile) goto interpreted;
   DISPATCH();
 ENTER_UNTRANSLATED:
   CALL_OUT(callout_translate(t, frame_header(slots)->method));

@@ -65,12 +65,12 @@ typedef union Insn {
   X(FSUB,  float,  f, f, x - y) \
   X(FMUL,  float,  f, f, x * y) \
   X(FDIV,  float,  f, f, x / y) \
-  X(FREM,  float,  f, f, fmodf(x, y)) \
+  X(FREM,  float,  f, f, java_frem(x, y)) \
   X(DADD,  double, d, d, x + y) \
   X(DSUB,  double, d, d, x - y) \
   X(DMUL,  double, d, d, x * y) \
   X(DDIV,  double, d, d, x / y) \
-  X(DREM,  double, d, d, fmod(x, y)) \
+  X(DREM,  double, d, d, java_drem(x, y)) \
   X(LCMP,  int,    j, j, (x > y) - (x < y)) \
   X(FCMPL, int,    f, f, java_cmpl(x, y)) \
   X(FCMPG, int,    f, f, java_cmpg(x, y)) \

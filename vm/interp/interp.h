@@ -73,6 +73,8 @@ typedef struct BranchProfile {
 BranchProfile profile_branch(const Method *method, uint32_t bci);
 // Adds to counts[0] for the default, and to the next ones for the cases.
 void profile_switch(const Method *method, uint32_t bci, uint64_t *counts);
+// Whether a checkcast has run, and never on null.
+bool profile_cast_saw_no_null(const Method *method, uint32_t bci);
 
 typedef struct ReceiverProfile {
   Class *classes[2]; // The first two seen, or NULL.

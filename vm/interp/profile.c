@@ -58,15 +58,15 @@ static bool is_branch(Op op) {
   return (op >= I_IF_EQ && op <= I_IF_LONG_LE) || (op >= I_IF_SAME && op <= I_IF_NOT_NULL);
 }
 
-// The branch, switch or call that the bytecode became, or NULL.
+// The branch, switch, cast or call that the bytecode became, or NULL.
 static const Insn *profiled_insn(const Method *method, Code *code, uint32_t bci) {
   if (!code) return NULL;
   if (!load_acquire(&code->profile_units)) {
     uint32_t *units = loader_alloc(method->holder->owner, method->code_length * sizeof *units);
     for (uint32_t unit = 0; unit < code->unit_count; unit += insn_units(&code->insns[unit])) {
       Op op = insn_op(&code->insns[unit]);
-      if (is_branch(op) || op == I_TABLESWITCH || op == I_LOOKUPSWITCH ||
-          (op >= I_LINK_CALL && op <= I_OBJECT_INIT))
+      if (is_branch(op) || op == I_LINK_CONSTANT || op == I_CHECKCAST || op == I_TABLESWITCH ||
+          op == I_LOOKUPSWITCH || (op >= I_LINK_CALL && op <= I_OBJECT_INIT))
         units[code->bcis[unit]] = unit + 1;
     }
     store_release(&code->profile_units, units);
@@ -101,6 +101,18 @@ void profile_switch(const Method *method, uint32_t bci, uint64_t *counts) {
   for (int i = 0; i < 2; i++)
     for (int32_t k = 0; insns[i] && k <= insns[i]->imm; k++)
       counts[k] += insns[i][2 + insns[i]->imm + k].bits;
+}
+
+bool profile_cast_saw_no_null(const Method *method, uint32_t bci) {
+  const Insn *insns[2];
+  find_profiled(method, bci, insns);
+  bool has_run = false;
+  for (int i = 0; i < 2; i++) {
+    if (!insns[i] || insn_op(insns[i]) != I_CHECKCAST) continue;
+    if (insns[i][1].target) return false;
+    has_run = true;
+  }
+  return has_run;
 }
 
 static void merge_receiver(ReceiverProfile *profile, Class *cls, uint32_t count) {

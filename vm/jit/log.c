@@ -37,7 +37,7 @@ static void print_event(const Method *method, int32_t loop_bci, uint32_t serial,
 }
 
 // perf looks for this very path.
-static void add_to_perf_map(const CompiledCode *code) {
+static void add_to_perf_map(const void *start, size_t size_bytes, const char *name, const char *suffix) {
   static int map = -1;
   if (map < 0) {
     char *path = xasprintf("/tmp/perf-%d.map", getpid());
@@ -48,10 +48,11 @@ static void add_to_perf_map(const CompiledCode *code) {
     flags.PerfMap = map >= 0;
     if (map < 0) return;
   }
-  char *label = method_label(code->method);
-  dprintf(map, "%" PRIxPTR " %x %s%s\n", (uintptr_t)code->start, code->size_bytes, label,
-          code->loop_bci >= 0 ? " (loop)" : "");
-  free(label);
+  dprintf(map, "%" PRIxPTR " %zx %s%s\n", (uintptr_t)start, size_bytes, name, suffix);
+}
+
+void log_stub(const char *name, const void *start, size_t size_bytes) {
+  if (flags.PerfMap) add_to_perf_map(start, size_bytes, name, " (stub)");
 }
 
 static int64_t total_nanos;
@@ -60,7 +61,11 @@ int64_t jit_total_nanos(void) { return load_relaxed(&total_nanos); }
 
 void log_compiled(const CompiledCode *code, int64_t nanos) {
   fetch_add(&total_nanos, nanos);
-  if (flags.PerfMap) add_to_perf_map(code);
+  if (flags.PerfMap) {
+    char *label = method_label(code->method);
+    add_to_perf_map(code->start, code->size_bytes, label, code->loop_bci >= 0 ? " (loop)" : "");
+    free(label);
+  }
   if (!flags.PrintCompilation) return;
   print_event(code->method, code->loop_bci, code->serial,
               xasprintf("%u bytes of code in %" PRId64 " us", code->size_bytes, nanos / 1000));

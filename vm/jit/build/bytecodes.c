@@ -2,8 +2,7 @@
 #include "vm/classes/pool.h"
 #include "vm/jit/build/builder.h"
 #include "vm/jit/code/helpers.h"
-
-#include <math.h>
+#include "vm/runtime/arithmetic.h"
 
 static BasicType popped_type(Opcode op, uint32_t index) {
   return type_of_effect(opcode_table[op].pops[index]);
@@ -59,8 +58,8 @@ static void build_arithmetic(Builder *b, Opcode op, NodeOp node_op) {
   if (node_op != NODE_REM || !floating)
     push(b, value_binary(b->graph, node_op, left, right));
   else
-    push(b, build_leaf_call(b, left->type == TYPE_FLOAT ? (void *)fmodf : (void *)fmod, left->type, false,
-                            INPUTS(left, right)));
+    push(b, build_leaf_call(b, left->type == TYPE_FLOAT ? (void *)java_frem : (void *)java_drem, left->type,
+                            false, INPUTS(left, right)));
 }
 
 static void build_compare(Builder *b, Opcode op) {

@@ -137,6 +137,14 @@ static Node *new_array(const IntrinsicCall *call) {
   return build_new_array(b, cls, call->args[1]);
 }
 
+static Node *compare_bytes(const IntrinsicCall *call) {
+  if (!may_guess(call->builder)) return NULL;
+  for (int i = 0; i < 2; i++) intrinsic_guard(call, IF_NE, call->args[i], null_constant(call->builder));
+  Node *result = graph_add(call->graph, (NodeOp)call->detail, TYPE_INT, 2, call->args);
+  node_declare_result(result, call->method);
+  return result;
+}
+
 // StringUTF16's accessors, whose callers have checked the index.
 static Place place_of_char(const IntrinsicCall *call) {
   Place place = place_of_element(call->args[0], call->args[1], NULL, TYPE_CHAR);
@@ -177,6 +185,8 @@ const JitIntrinsic jit_object_intrinsics[] = {
     {"java/lang/ref/Reference", "reachabilityFence", NULL, keep_alive, 0, true},
     {"java/lang/ref/Reference", "refersTo0", NULL, refers_to, 0, true},
     {"java/lang/reflect/Array", "newArray", NULL, new_array, 0, false},
+    {"java/lang/StringLatin1", "equals", "([B[B)Z", compare_bytes, NODE_BYTES_EQUAL, false},
+    {"java/lang/StringLatin1", "compareTo", "([B[B)I", compare_bytes, NODE_BYTES_COMPARE, false},
     {"java/lang/StringUTF16", "getChar", NULL, get_char, 0, true},
     {"java/lang/StringUTF16", "putChar", NULL, put_char, 0, false},
     {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", NULL, is_compile_constant, 0, true},

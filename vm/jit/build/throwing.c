@@ -131,7 +131,12 @@ void check_divisor(Builder *b, Node *divisor) {
 }
 
 void check_cast(Builder *b, Node *object, Node *class_word) {
-  check(b, (Test){IF_CASTABLE, object, class_word}, make_class_cast);
+  Test test = {IF_CASTABLE, object, class_word};
+  if (test_decide(b->graph, &test) == TRUTH_ALWAYS) return;
+  if (may_guess(b) && profile_cast_saw_no_null(b->scope->method, b->scope->instruction.bci))
+    build_guard(b, (Test){IF_INSTANCE, object, class_word}, FAILED_GUESS);
+  else
+    check(b, (Test){IF_CASTABLE, object, class_word}, make_class_cast);
 }
 
 void check_array_size(Builder *b, Node *length) {

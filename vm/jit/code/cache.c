@@ -63,7 +63,8 @@ CompiledCode *compiled_code_at(const void *pc) {
 const Site *compiled_site_at(const CompiledCode *code, const uint8_t *return_address) {
   uint32_t offset = (uint32_t)(return_address - code->start);
   const Site *site = code->sites.items;
-  for (uint32_t count = code->sites.count; count > 1; count -= count / 2)
+  for (uint32_t count = offset <= code->body_bytes ? code->call_count : code->sites.count; count > 1;
+       count -= count / 2)
     site += site[count / 2].return_offset <= offset ? count / 2 : 0;
   assert(site->return_offset == offset);
   return site;

@@ -126,8 +126,9 @@ typedef struct CompiledCode {
   uint32_t breakpoint_count;
   int64_t sampled_nanos; // When that was last a multiple of the sample's size.
   CodeState state;
-  bool has_frames; // While the cache is swept.
-  bool is_invalid; // Its frames deoptimise as they are returned to.
+  bool has_frames;                 // While the cache is swept.
+  bool is_invalid;                 // Its frames deoptimise as they are returned to.
+  uint32_t call_count, body_bytes; // The sites of slow paths come after those of calls, and after the body.
   SPAN(Site) sites;
   SPAN(Fault) faults;
   SPAN(uint16_t) descriptions;

@@ -21,10 +21,11 @@ static struct {
 // ---- Installing
 
 // The tables follow the CompiledCode in one block, the most aligned first.
-#define EACH_TABLE(X, g, machine)                                                                        \
-  X(numbers, machine)                                                                                    \
-  X(objects, machine)                                                                                    \
-  X(inlined, g) X(not_overridden, g) X(guessed, g) X(call_sites, g) X(sites, machine) X(faults, machine) \
+#define EACH_TABLE(X, g, machine)                                                          \
+  X(numbers, machine)                                                                      \
+  X(objects, machine)                                                                      \
+  X(inlined, g)                                                                            \
+  X(not_overridden, g) X(guessed, g) X(call_sites, g) X(sites, machine) X(faults, machine) \
       X(descriptions, machine)
 
 static CompiledCode *copy_tables(const Graph *g, const MachineCode *machine) {
@@ -92,6 +93,8 @@ CompiledCode *registry_install(const Graph *g, const MachineCode *machine_code) 
   code->method = g->method;
   code->loop_bci = g->loop_bci;
   code->size_bytes = asm_position(&machine_code->assembler);
+  code->call_count = machine_code->call_count;
+  code->body_bytes = machine_code->body_bytes;
   code->frame_bytes = machine_code->frame_bytes;
   code->trap_limit = (uint32_t)FIRST_TRAP_LIMIT << MIN(history->compilations, MOST_DOUBLINGS);
   LOCK_SCOPE(&registry.lock);

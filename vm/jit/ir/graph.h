@@ -73,6 +73,8 @@ enum {
   X(MIRROR,           IS_PURE)            /* Of a class word. */ \
   X(COMPARE,          IS_PURE)            /* -1, 0 or 1; `offset` if either input is NaN. */ \
   X(SELECT,           IS_PURE)            /* left, right, value if the condition holds, value otherwise */ \
+  X(BYTES_EQUAL,      0)                  /* Two byte arrays, neither null. */ \
+  X(BYTES_COMPARE,    0)                  /* The same; as String.compareTo. */ \
   X(ADDRESS,          0)                  /* base, index. Good only for a leaf call that follows at once. */ \
   X(LOAD,             0)                  /* base, index or NULL */ \
   X(STORE,            IS_KEPT)            /* base, index or NULL, value */ \
@@ -145,7 +147,7 @@ enum {
   RAW = 1 << 3,         // May touch any field or element, and stays where it is.
   ORDERED = 1 << 4,     // Has WRITES_ANY and IS_KEPT. Also for leaf calls that write.
   NO_BARRIER = 1 << 5,  // The card needs no mark.
-  CHECKS_NULL = 1 << 6, // Traps to its state if the base is null.
+  CHECKS_NULL = 1 << 6, // Traps to its state if the base is null. Also for type guards.
   FOLDED = 1 << 7,      // Is the memory operand of the next node.
   // Of allocations.
   ELIMINATED = 1 << 8,

@@ -26,6 +26,14 @@ static void fuse_null_check(Node *guard) {
   guard->block = NULL;
 }
 
+// A type test starts by loading the class.
+static void fuse_type_guard(Node *guard) {
+  bool fails_on_null =
+      guard->op == NODE_GUARD && guard->relation == IF_INSTANCE && !(guard->flags & LEFT_NON_NULL);
+  if (fails_on_null && guard->origin.failure == FAILED_GUESS && node_is_constant(guard->inputs[1]))
+    guard->flags |= CHECKS_NULL | LEFT_NON_NULL;
+}
+
 // ---- Memory operands
 
 static bool is_comparison(const Node *node) {
@@ -83,6 +91,7 @@ void graph_lower(Graph *g) {
   each_block (block, g) {
     each_node (node, block->first) {
       if (is_null_check(node)) fuse_null_check(node);
+      fuse_type_guard(node);
     }
     block_compact(block);
     fold_operands(block);

@@ -194,11 +194,13 @@ static Label *range_label(const Emitter *e, const SwitchRange *range) {
 static void emit_table(Emitter *e, SwitchRegisters regs, const SwitchRange *first, const SwitchRange *last) {
   Assembler *a = e->a;
   Label table = {0};
-  asm_alu_imm(a, ALU_CMP, 0, in_reg(regs.key), last->first_key);
-  asm_jump(a, CC_GE, range_label(e, last));
-  asm_op(a, X_LOAD, regs.spare, in_reg(regs.key));
-  asm_alu_imm(a, ALU_SUB, 0, in_reg(regs.spare), first[1].first_key);
-  asm_jump(a, CC_LT, range_label(e, first));
+  if (first->successor != last->successor) {
+    asm_alu_imm(a, ALU_CMP, 0, in_reg(regs.key), first[1].first_key);
+    asm_jump(a, CC_LT, range_label(e, first));
+  }
+  asm_op(a, X_LEA, regs.spare, at(regs.key, -first[1].first_key));
+  asm_alu_imm(a, ALU_CMP, 0, in_reg(regs.spare), last->first_key - first[1].first_key);
+  asm_jump(a, CC_ABOVE_EQ, range_label(e, last));
   asm_op(a, X_LEA | WIDE, SCRATCH, at_label(&table));
   asm_op(a, X_LEA | WIDE, SCRATCH, at_indexed(SCRATCH, regs.spare, 2, 4));
   asm_op(a, X_LOAD_S32, regs.spare, at(SCRATCH, -4));

@@ -179,6 +179,7 @@ static void emit_jump(Emitter *e) {
 static void emit_guard(Emitter *e, const Node *node) {
   Comparison comparison = comparison_prepare(e, node);
   SlowPath *trap = trap_add(e, node);
+  if (node->flags & CHECKS_NULL) trap->fault_position = asm_position(e->a) + 1;
   comparison_jump(e, &comparison, false, &trap->entry);
   // A guard that follows a leaf call may resume before it only because the call then did nothing.
   if (node->inputs[0]->op != NODE_CALL_LEAF) emit_stress_check(e, trap);
@@ -216,6 +217,7 @@ static void emit_node(Emitter *e, Node *node) {
   case NODE_MIRROR: emit_mirror(e, node); break;
   case NODE_COMPARE: emit_compare(e, node); break;
   case NODE_SELECT: emit_select(e, node); break;
+  case NODE_BYTES_EQUAL ... NODE_BYTES_COMPARE: emit_string_operation(e, node); break;
   case NODE_ADDRESS ... NODE_FENCE: emit_access(e, node); break;
   case NODE_NEW ... NODE_NEW_ARRAY: emit_allocation(e, node); break;
   case NODE_LOCK ... NODE_UNLOCK: emit_monitor(e, node); break;

@@ -8,7 +8,7 @@
 // Everything but the cells lies in the graph's arena, or in a buffer that the next compilation reuses.
 typedef struct MachineCode {
   Assembler assembler;
-  uint32_t frame_bytes;
+  uint32_t frame_bytes, call_count, body_bytes;
   LIST(Site) sites;
   LIST(Fault) faults;
   LIST(uint16_t) descriptions;

@@ -133,6 +133,8 @@ void registers_begin_node(Emitter *e, const Node *node);
 Operand spill_place(Emitter *e, const Node *value);
 // Where the value is now, without loading it. Not for constants.
 Operand current_place(Emitter *e, const Node *value);
+// The register that would save a move later, or NO_REG.
+Reg preference_of(const Emitter *e, const Node *value);
 Reg use(Emitter *e, Node *value);
 // In a register or in memory.
 Operand use_any(Emitter *e, Node *value);
@@ -205,9 +207,10 @@ void emit_select(Emitter *e, Node *node);
 void emit_compare(Emitter *e, Node *node);
 void emit_switch(Emitter *e, const Node *node);
 
-// ---- arithmetic.c, accesses.c, calls.c
+// ---- arithmetic.c, strings.c, accesses.c, calls.c
 
 void emit_arithmetic(Emitter *e, Node *node);
+void emit_string_operation(Emitter *e, Node *node);
 // The address of a load or store. If the access checks for null, it must be the next instruction.
 Operand access_address(Emitter *e, const Node *node);
 uint32_t load_opcode(BasicType access);

@@ -108,7 +108,7 @@ void edge_pass_registers(Emitter *e, const Block *to) {
 
 static void assign_any(Emitter *e, Registers *entry, Node *value, bool dirty) {
   uint32_t free = allocatable_for(value->type) & ~entry->used;
-  Reg preferred = info_of(e, value)->preferred;
+  Reg preferred = preference_of(e, value);
   bool fits = is_free(entry, preferred) && (free & reg_bit(preferred));
   if (free) assign(entry, fits ? preferred : __builtin_ctz(free), value, dirty);
 }

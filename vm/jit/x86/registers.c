@@ -94,7 +94,7 @@ static Reg choose_victim(const Emitter *e, uint32_t candidates) {
   return victim;
 }
 
-static Reg preference_of(const Emitter *e, const Node *value) {
+Reg preference_of(const Emitter *e, const Node *value) {
   const ValueInfo *info = info_of(e, value);
   return info->phi && info_of(e, info->phi)->preferred != NO_REG ? info_of(e, info->phi)->preferred
                                                                  : info->preferred;

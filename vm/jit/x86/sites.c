@@ -125,6 +125,8 @@ SlowPath *trap_add(Emitter *e, const Node *node) {
 
 void slow_paths_emit(Emitter *e) {
   MachineCode *out = e->out;
+  out->call_count = out->sites.count;
+  out->body_bytes = asm_position(e->a);
   vec_each (site, &out->sites) {
     if (site->handler_offset) site->handler_offset = e->blocks[site->handler_offset].label.position - 1;
   }

@@ -2,6 +2,7 @@
 
 #include "vm/jit/code/frames.h"
 #include "vm/jit/code/runtime.h"
+#include "vm/jit/log.h"
 #include "vm/jit/x86/convention.h"
 #include "vm/runtime/monitor.h"
 
@@ -249,15 +250,23 @@ static void generate_is_subtype(Assembler *a) {
 void stubs_generate(uint8_t *memory) {
   Relocation relocations[16];
   Assembler a = {memory, memory, relocations, 0};
-  generate_enter(&a);
-  generate_unwind(&a);
-  generate_interpret(&a);
-  generate_call_builtin(&a);
-  generate_slow_path(&a);
-  generate_deoptimize(&a);
-  generate_lock(&a);
-  generate_unlock(&a);
-  generate_is_subtype(&a);
+  static const struct {
+    const char *name;
+    void (*generate)(Assembler *a);
+  } generators[] = {{"enter", generate_enter},
+                    {"unwind", generate_unwind},
+                    {"interpret", generate_interpret},
+                    {"call_builtin", generate_call_builtin},
+                    {"slow_path", generate_slow_path},
+                    {"deoptimize", generate_deoptimize},
+                    {"lock", generate_lock},
+                    {"unlock", generate_unlock},
+                    {"is_subtype", generate_is_subtype}};
+  for (size_t i = 0; i < COUNT_OF(generators); i++) {
+    const uint8_t *start = a.next;
+    generators[i].generate(&a);
+    log_stub(generators[i].name, start, (size_t)(a.next - start));
+  }
   assert(asm_position(&a) <= STUBS_BYTES);
   asm_finish(&a, memory);
 }
