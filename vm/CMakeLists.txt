@@ -45,7 +45,7 @@ add_dependencies(cjvm jvm)
 
 # Each instruction must keep a jump of its own, which the processor then predicts on its own.
 set_source_files_properties(interp/execute.c PROPERTIES COMPILE_OPTIONS
-  "$<$<C_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping;-fno-tree-vectorize;-fpeel-loops;--param=max-goto-duplication-insns=32>")
+  "$<$<C_COMPILER_ID:GNU>:-fno-gcse;-fno-tree-vectorize;-fpeel-loops;--param=max-goto-duplication-insns=32>")
 set_source_files_properties(interp/intrinsics/arrays.c interp/intrinsics/strings.c PROPERTIES COMPILE_OPTIONS -O3)
 
 add_executable(list_flags launcher/share/main.c runtime/flags.c)

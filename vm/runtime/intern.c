@@ -46,11 +46,10 @@ Object *string_intern(Object *string) {
   LOCK_SCOPE(&lock);
   if (count * 3 >= capacity * 2) rebuild();
   Entry *entry = find(hash, string);
-  if (!entry->string) {
-    *entry = (Entry){hash, cell_new_weak(string)};
-    count++;
-  }
-  return *entry->string;
+  if (entry->string) return *entry->string;
+  *entry = (Entry){hash, cell_new_weak(string)};
+  count++;
+  return string;
 }
 
 Object *string_intern_symbol(Thread *t, const Symbol *symbol) {
