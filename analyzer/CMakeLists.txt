@@ -10,6 +10,7 @@ endif()
 file(GLOB core_sources CONFIGURE_DEPENDS graph/*.c store/*.c analysis/*.c)
 add_library(analyzer_core STATIC ${core_sources} sql/functions.c sql/tables.c)
 target_link_libraries(analyzer_core PUBLIC heapdump_reader PkgConfig::SQLITE m)
+set_source_files_properties(store/column.c PROPERTIES COMPILE_OPTIONS -O3) # For its vector loops.
 
 file(GLOB report_sources CONFIGURE_DEPENDS report/*.c)
 add_library(analyzer STATIC analyzer.c ${report_sources} sql/binding.c sql/export.c)

@@ -24,9 +24,10 @@ static uint32_t node_below(Merge *merge, uint32_t parent_number, ObjectId holder
   Heap *heap = merge->analysis->heap;
   PathNode *parent = merge->nodes.items[parent_number];
   const JavaClass *class = reachable_class(heap, id);
-  bool is_class = class == heap->classes.class_class;
-  if (class == parent->class && !is_class && holder_id != NO_OBJECT) return parent_number;
+  if (class == parent->class && class != heap->classes.class_class && holder_id != NO_OBJECT)
+    return parent_number;
   Object held = heap_object(heap, id), holder = heap_object(heap, holder_id);
+  bool is_class = held.kind == OBJECT_CLASS;
   Slot slot = holder.kind == OBJECT_ARRAY || !holder.kind ? (Slot){.kind = LINK_ELEMENT}
                                                           : best_slot(heap, &holder, &held);
   const char *via = !holder.kind                ? root_label(heap, id)

@@ -27,7 +27,9 @@ static bool matches(const char *name, const char *pattern) {
 }
 
 bool class_name_matches(const char *name, const char *pattern) {
-  return matches(name, pattern) || matches(class_simple_name(name), pattern);
+  const char *nested = strrchr(name, '$');
+  return matches(name, pattern) || matches(class_simple_name(name), pattern) ||
+         (nested && matches(nested + 1, pattern));
 }
 
 // Takes the classes with just that name, if there are any.

@@ -53,8 +53,9 @@ static void examine_instances(Search *search, const JavaClass *class, Examiner *
 // The string that the array belongs to, or else the array.
 static Position copy_at(const Search *search, Position array) {
   Heap *heap = search->analysis->heap;
-  Position parent = tree_parent(heap, array);
-  return parent && tree_class(heap, parent) == search->string_class ? parent : array;
+  return array > 1 && tree_class(heap, array - 1) == search->string_class && tree_end(heap, array - 1) > array
+             ? array - 1
+             : array;
 }
 
 static void examine_arrays(Search *search, const Position *positions, size_t count) {

@@ -105,37 +105,76 @@ static inline uint32_t least_above(Link *links, uint32_t visit, uint32_t current
 
 // Fetches, a step at a time, what the visits ahead of `current` will need.
 static inline void prefetch_referrers(const Walk *walk, const Reach *reach, const uint32_t *visits,
-                                      const Link *links, uint32_t current) {
+                                      uint32_t current) {
   const Lists *lists = &reach->referrers;
-  if (current <= 4 * LOOK_AHEAD) return;
-  __builtin_prefetch(&lists->low_offsets[walk->objects[current - 4 * LOOK_AHEAD]]);
-  __builtin_prefetch(lists_at(lists, walk->objects[current - 3 * LOOK_AHEAD]));
-  ObjectId far = walk->objects[current - 2 * LOOK_AHEAD], near = walk->objects[current - LOOK_AHEAD];
-  const ObjectId *of_far = lists_at(lists, far), *of_near = lists_at(lists, near);
-  for (uint32_t i = MIN(lists_length(lists, far), SHORT_LIST); i-- > 0;)
-    __builtin_prefetch(&visits[of_far[i]]);
-  for (uint32_t i = MIN(lists_length(lists, near), SHORT_LIST); i-- > 0;) {
-    __builtin_prefetch(&links[visits[of_near[i]]]);
+  if (current <= 3 * LOOK_AHEAD) return;
+  __builtin_prefetch(&lists->low_offsets[walk->objects[current - 3 * LOOK_AHEAD]]);
+  __builtin_prefetch(lists_at(lists, walk->objects[current - 2 * LOOK_AHEAD]));
+  ObjectId near = walk->objects[current - LOOK_AHEAD];
+  const ObjectId *referrers = lists_at(lists, near);
+  for (uint32_t i = MIN(lists_length(lists, near), SHORT_LIST); i-- > 0;)
+    __builtin_prefetch(&visits[referrers[i]]);
+}
+
+// A visit that is done, with a smaller semidominator than any between it and the current visit.
+typedef struct Record {
+  uint32_t visit, semi;
+  uint32_t last; // Of its descendants.
+} Record;
+
+// Two stacks that answer most questions to the forest from the cache; on a random graph of 9 million objects
+// they make the whole step four times as fast.
+typedef struct Shortcuts {
+  Record *records; // The latest visit is at the bottom.
+  uint32_t record_count;
+  Record *subtrees; // For each visit whose children are partly done, the last of its descendants.
+  uint32_t subtree_count;
+} Shortcuts;
+
+static inline void note_done(Shortcuts *cuts, uint32_t visit, uint32_t parent, uint32_t semi) {
+  uint32_t last = visit;
+  if (cuts->subtree_count && cuts->subtrees[cuts->subtree_count - 1].visit == visit)
+    last = cuts->subtrees[--cuts->subtree_count].last;
+  if (!cuts->subtree_count || cuts->subtrees[cuts->subtree_count - 1].visit != parent) {
+    cuts->subtrees[cuts->subtree_count++] = (Record){parent, .last = last};
   }
+  while (cuts->record_count && cuts->records[cuts->record_count - 1].semi >= semi) cuts->record_count--;
+  cuts->records[cuts->record_count++] = (Record){visit, semi, last};
+}
+
+// The visit with the least semidominator from the current one's successor up to `visit`. The ancestors of
+// `visit` can do no better, and if it is one of them, that settles it.
+static inline const Record *record_up_to(const Shortcuts *cuts, uint32_t visit) {
+  const Record *record = cuts->records;
+  for (uint32_t left = cuts->record_count; left > 1; left -= left / 2) {
+    if (record[left / 2 - 1].visit > visit) record += left / 2;
+  }
+  return record;
 }
 
 // `semis` comes in with each visit's parent, or 0 for a root.
 static void find_semidominators(const Walk *walk, const Reach *reach, const uint32_t *visits, Link *links,
-                                uint32_t *semis) {
+                                uint32_t *semis, Shortcuts cuts) {
   for (uint32_t current = walk->count - 1; current > 0; current--) {
     ObjectId object = walk->objects[current];
     uint32_t semi = semis[current];
     if (bitmap_get(reach->shared, object)) {
-      prefetch_referrers(walk, reach, visits, links, current);
+      prefetch_referrers(walk, reach, visits, current);
       const ObjectId *referrers = lists_at(&reach->referrers, object);
       for (uint32_t i = 0, length = lists_length(&reach->referrers, object); i < length && semi; i++) {
-        uint32_t visit = visits[referrers[i]];
-        uint32_t candidate = visit <= current ? visit : least_above(links, visit, current);
+        uint32_t candidate = visits[referrers[i]];
+        if (candidate > current) {
+          const Record *record = record_up_to(&cuts, candidate);
+          candidate = record->semi >= semi || candidate <= record->last
+                          ? record->semi
+                          : least_above(links, candidate, current);
+        }
         semi = MIN(semi, candidate);
       }
       semis[current] = semi;
     }
     links[current] = (Link){walk->parents[current], semi};
+    note_done(&cuts, current, walk->parents[current], semi);
   }
 }
 
@@ -166,11 +205,15 @@ bool dominators_find(Walk *walk, const Graph *graph, const Reach *reach, Scratch
   uint32_t *visits = scatter(NULL, walk->objects, walk->count, graph->object_count, scratch);
   uint32_t *semis = scratch_array(scratch, uint32_t, walk->count);
   Link *links = scratch_array(scratch, Link, walk->count);
-  if (!visits || !semis || !links) return false;
+  Shortcuts cuts = {.records = scratch_array(scratch, Record, walk->count),
+                    .subtrees = scratch_array(scratch, Record, walk->count)};
+  if (!visits || !semis || !links || !cuts.records || !cuts.subtrees) return false;
   memcpy(semis, walk->parents, walk->count * sizeof *semis);
   for (uint32_t i = 0; i < graph->root_count; i++) semis[visits[graph->roots[i]]] = 0;
-  if (!scratch_focus(scratch, reach->shared, links)) return false;
-  find_semidominators(walk, reach, visits, links, semis);
+  if (!scratch_focus(scratch, reach->shared, visits, links)) return false;
+  find_semidominators(walk, reach, visits, links, semis, cuts);
+  scratch_free(scratch, cuts.records);
+  scratch_free(scratch, cuts.subtrees);
   scratch_free(scratch, visits);
   scratch_free(scratch, links);
 

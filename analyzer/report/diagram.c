@@ -122,7 +122,9 @@ static int put_path(Drawing *drawing, const Path *whole, const char *last_captio
     }
     bool blamed = step->owner == path.owner && step->via;
     if (step->via) {
-      put_arrow(drawing, box, drawing->boxes, step_label(step, arena),
+      put_arrow(drawing, box, drawing->boxes,
+                blamed && path.owner->kind == OWNER_THREAD_LOCAL ? path.owner->label
+                                                                 : step_label(step, arena),
                 step->strength > LOCAL ? "style=dashed"
                 : blamed               ? "color=\"#c9341a\" fontcolor=\"#c9341a\" penwidth=2"
                                        : "");

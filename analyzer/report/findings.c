@@ -50,9 +50,27 @@ static void show_largest_parts(Page *page, const Suspect *suspect) {
   children_destroy(&children);
 }
 
+// Cutting the chain frees nothing while these remain.
+static void show_other_holders(Page *page, const Suspect *suspect) {
+  enum { EXAMINED_REFERRERS = 50, NAMED_HOLDERS = 3 };
+  Heap *heap = page->analysis->heap;
+  const char *names = "";
+  ReferrerCursor cursor = heap_referrers(heap, suspect->point.id);
+  for (int i = 0, named = 0;
+       i < EXAMINED_REFERRERS && named < NAMED_HOLDERS && heap_next_referrer(heap, &cursor); i++) {
+    Object holder = heap_object(heap, cursor.object);
+    const Owner *owner = owner_through(page->analysis, &holder, &suspect->point);
+    if (!owner || owner == suspect->owner || !owner->is_users || strstr(names, owner->label)) continue;
+    names =
+        arena_printf(&page->arena, "%s%s%s", names, named++ ? "; " : "", owner_phrase(owner, &page->arena));
+  }
+  if (*names) output_note(page->out, "Also held by %s.", names);
+}
+
 void show_suspect_details(Page *page, const Suspect *suspect) {
   show_sites(page, &suspect->contents, SHOWN_SITES);
   show_path(page, &suspect->path, "Chain from the GC root", true);
+  show_other_holders(page, suspect);
   show_largest_parts(page, suspect);
   if (suspect->contents.class_count) show_contents(page, &suspect->contents, "Made of", SHOWN_CLASSES);
   if (page->query.values) show_collection(page, &suspect->point, SHOWN_PARTS);

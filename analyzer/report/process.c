@@ -29,7 +29,9 @@ static void show_stack(Page *page, const JavaThread *thread) {
                  cell_null(), cell_null());
     }
     for (; locals.count && locals.items[locals.count - 1].number == depth; locals.count--) {
-      Object local = heap_object(heap, locals.items[locals.count - 1].object);
+      const Root *root = &locals.items[locals.count - 1];
+      if (locals.count > 1 && root[-1].number == depth && root[-1].object == root->object) continue;
+      Object local = heap_object(heap, root->object);
       Cell cells[] = {cell_text(thread->name),
                       cell_integer(depth),
                       for_people ? cell_integer(1) : frame,

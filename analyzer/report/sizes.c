@@ -95,16 +95,20 @@ static void show_children(Page *page, Position parent, unsigned depth, unsigned 
                           uint64_t floor_bytes) {
   enum { DEEPER_LIMIT = 5 };
   Heap *heap = page->analysis->heap;
+  bool is_nested = levels < page->query.depth;
   Children children = heap_children(heap, parent, limit);
   uint64_t rest_bytes = tree_range_bytes(heap, parent + 1, tree_end(heap, parent));
+  uint64_t more = children.count;
   vec_each (child, &children.largest) {
+    if (is_nested && child > children.largest.items && child->retained_bytes < floor_bytes / 10) break;
     show_dominator(page, child->position, depth);
+    more--;
     rest_bytes -= child->retained_bytes;
     if (levels > 1 && child->retained_bytes >= floor_bytes) {
       show_children(page, child->position, depth + 1, levels - 1, MIN(limit, DEEPER_LIMIT), floor_bytes);
     }
   }
-  uint64_t more = children.count - children.largest.count;
+
   if (more && output_is_for_people(page->out)) {
     output_row(page->out, cell_integer(depth),
                cell_text(arena_printf(&page->arena, "... %s more", count_text(&page->arena, more))),

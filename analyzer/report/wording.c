@@ -56,14 +56,14 @@ static const char *loaders_explanation(Analysis *analysis, const Suspect *suspec
   const Loaders *loaders = loaders_of(analysis);
   const Loader *loader = loaders->items;
   while (loader->object.id != suspect->point.id) loader++;
-  return arena_printf(
-      arena, "%s a %s that %s. It cannot be collected, nor can its %s and their static fields.",
-      suspect->members == 1 ? "It is" : "Each is like this one,", suspect->point.class->name,
-      loader->state == LOADER_STOPPED ? "has been stopped" : "defines the same classes as another",
-      counted(arena, loader->class_count, "class", "classes"));
+  return arena_printf(arena, "%s a %s that %s. It keeps %s alive, with all static fields.",
+                      suspect->members == 1 ? "It is" : "Each is like this one,", suspect->point.class->name,
+                      loader->state == LOADER_STOPPED ? "has been stopped"
+                                                      : "defines the same classes as another",
+                      counted(arena, loader->class_count, "class", "classes"));
 }
 
-const char *suspect_explanation(Analysis *analysis, const Suspect *suspect, Arena *arena) {
+static const char *whereabouts(Analysis *analysis, const Suspect *suspect, Arena *arena) {
   const char *members = count_text(arena, suspect->members),
              *point = point_phrase(analysis, &suspect->point, arena);
   switch (suspect->kind) {
@@ -83,6 +83,11 @@ const char *suspect_explanation(Analysis *analysis, const Suspect *suspect, Aren
                         counted(arena, suspect->members, "direct buffer", "direct buffers"));
   default: return arena_printf(arena, "The memory is in %s.", point);
   }
+}
+
+const char *suspect_explanation(Analysis *analysis, const Suspect *suspect, Arena *arena) {
+  const char *sentence = whereabouts(analysis, suspect, arena), *weakness = path_weakness(&suspect->path);
+  return weakness ? arena_printf(arena, "%s It is only %s reachable.", sentence, weakness) : sentence;
 }
 
 const char *out_of_memory_sentence(Analysis *analysis, Arena *arena) {

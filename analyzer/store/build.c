@@ -1,5 +1,6 @@
 #include "analyzer/store/build.h"
 
+#include "analyzer/graph/bitmap.h"
 #include "analyzer/store/children.h"
 #include "analyzer/store/tables.h"
 #include "common/parallel.h"
@@ -112,13 +113,23 @@ static void add_up(Build *build) {
   pthread_mutex_unlock(&build->database_lock);
 }
 
+// An object that is not shared is dominated by its one referrer, which is stored already.
+static void fill_parents(const void *context, uint64_t first, size_t count, uint64_t *values) {
+  const Build *build = context;
+  for (size_t i = 0; i < count; i++) {
+    Position position = first + i, parent = build->tree.parents[position];
+    values[i] =
+        !parent || bitmap_get(build->reach.shared, build->tree.objects[position]) ? (uint64_t)parent + 1 : 0;
+  }
+}
+
 static void store_tree(Build *build) {
   const Tree *tree = &build->tree;
   const TreeValues *values = &build->values;
   ColumnSource sources[] = {
       {COLUMN_POSITION, column_fill_u32, tree->positions, build->snapshot.graph.object_count},
       {COLUMN_OBJECT, column_fill_u32, tree->objects, tree->count},
-      {COLUMN_PARENT, column_fill_u32, tree->parents, tree->count},
+      {COLUMN_PARENT, fill_parents, build, tree->count},
       {COLUMN_DESCENDANTS, column_fill_u32, tree->descendants, tree->count},
       {COLUMN_CLASS, column_fill_u32, values->class_numbers, tree->count},
       {COLUMN_BYTES_BEFORE, column_fill_u64, values->bytes_before, (uint64_t)tree->count + 1},

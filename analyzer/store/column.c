@@ -8,6 +8,13 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "packed values are the low bytes of a word");
 
+// Compiles a function, with all that it calls, for the newer processors too.
+#ifdef __x86_64__
+#define VECTORIZED __attribute__((flatten, target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4")))
+#else
+#define VECTORIZED
+#endif
+
 enum { CHUNK_BLOCKS = CHUNK_VALUES / BLOCK_VALUES, CHUNKS_PER_TASK = 16 };
 
 typedef struct Packer {
@@ -29,7 +36,7 @@ static uint32_t checksum(ColumnId id, size_t chunk, const void *data, size_t siz
   return libdeflate_crc32((uint32_t)(chunk * COLUMN_COUNT + id), data, size_bytes);
 }
 
-void column_fill_u32(const void *source, uint64_t first, size_t count, uint64_t *values) {
+VECTORIZED void column_fill_u32(const void *source, uint64_t first, size_t count, uint64_t *values) {
   for (size_t i = 0; i < count; i++) values[i] = ((const uint32_t *)source)[first + i];
 }
 
@@ -37,24 +44,55 @@ void column_fill_u64(const void *source, uint64_t first, size_t count, uint64_t 
   memcpy(values, (const uint64_t *)source + first, count * sizeof *values);
 }
 
+// Replaces the values with their differences from the block's line. That is level unless the values seem to
+// rise or fall steadily, as addresses and offsets do.
+static PackedBlock fit_block(uint64_t *values) {
+  uint64_t first = values[0], varying_bits = 0;
+  for (size_t i = 0; i < BLOCK_VALUES; i++) varying_bits |= values[i] -= first;
+  if (!varying_bits) return (PackedBlock){.least = first};
+  int shift = __builtin_ctzll(varying_bits);
+  int64_t rise = (int64_t)values[BLOCK_VALUES - 1] >> shift,
+          middle = (int64_t)values[BLOCK_VALUES / 2] >> shift;
+  bool steady = rise > INT16_MIN && rise / (BLOCK_VALUES - 1) < INT16_MAX && middle >= MIN(rise, 0) &&
+                middle <= MAX(rise, 0) && llabs(2 * middle - rise) < llabs(rise) / 2;
+  int64_t slope = steady ? rise / (BLOCK_VALUES - 1) : 0, least = INT64_MAX, greatest = INT64_MIN;
+  for (int64_t i = 0; i < BLOCK_VALUES; i++) {
+    int64_t difference =
+        (int64_t)(values[i] = (uint64_t)((int64_t)values[i] >> shift) - (uint64_t)(i * slope));
+    least = MIN(least, difference);
+    greatest = MAX(greatest, difference);
+  }
+  for (size_t i = 0; i < BLOCK_VALUES; i++) values[i] -= (uint64_t)least;
+  int bits = least == greatest ? 0 : 64 - __builtin_clzll((uint64_t)greatest - (uint64_t)least);
+  return (PackedBlock){first + ((uint64_t)least << shift), (int16_t)slope, shift,
+                       bits > MAX_PACKED_BITS ? 64 : bits, 0};
+}
+
+static char *put_bits(char *at, const uint64_t *values, unsigned bits) {
+  size_t size_bytes = (size_t)BLOCK_VALUES / 8 * bits;
+  if (bits == 64) return (char *)memcpy(at, values, size_bytes) + size_bytes;
+  // Eight values make whole bytes, so the groups do not wait for each other.
+  for (size_t first = 0; first < BLOCK_VALUES && bits; first += 8) {
+    uint64_t word = 0;
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < 8; i++) {
+      unsigned start = i * bits;
+      word = (i ? word >> (start / 8 - (start - bits) / 8) * 8 : 0) | values[first + i] << start % 8;
+      memcpy(at + first / 8 * bits + start / 8, &word, sizeof word);
+    }
+  }
+  return at + size_bytes;
+}
+
 // Returns the size of the chunk, which starts at `packer->blocks`.
-static size_t pack(Packer *packer, size_t count) {
+VECTORIZED static size_t pack(Packer *packer, size_t count) {
   for (; count % BLOCK_VALUES; count++) packer->values[count] = packer->values[count - 1];
   char *start = (char *)packer->blocks, *at = (char *)(packer->blocks + count / BLOCK_VALUES);
-  for (size_t block = 0; block < count / BLOCK_VALUES; block++) {
-    const uint64_t *values = packer->values + block * BLOCK_VALUES;
-    uint64_t least = UINT64_MAX, greatest = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < BLOCK_VALUES; i++) {
-      least = MIN(least, values[i]);
-      greatest = MAX(greatest, values[i]);
-    }
-    uint32_t value_bytes = greatest == least ? 0 : 8 - (uint32_t)__builtin_clzll(greatest - least) / 8;
-    packer->blocks[block] = (PackedBlock){least, (uint32_t)(at - start), value_bytes};
-    if (!value_bytes) continue;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < BLOCK_VALUES; i++, at += value_bytes)
-      memcpy(at, &(uint64_t){values[i] - least}, 8);
+  for (size_t i = 0; i < count / BLOCK_VALUES; i++) {
+    PackedBlock block = fit_block(packer->values + i * BLOCK_VALUES);
+    block.offset = (uint32_t)(at - start);
+    packer->blocks[i] = block;
+    at = put_bits(at, packer->values + i * BLOCK_VALUES, block.bits);
   }
   memset(at, 0, sizeof(uint64_t));
   return (size_t)(at - start) + sizeof(uint64_t);

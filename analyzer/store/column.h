@@ -1,23 +1,24 @@
 // A number for each object, kept in the database as rows of packed chunks. Rows of their own would take ten
 // times as long to write, and their indexes fifty. Within a chunk, each block of values is stored as
-// differences from its least, in as few bytes as those need, so a value is read in place in constant time.
+// differences from a straight line, in as few bits as those need, so a value is read in place in constant
+// time.
 #pragma once
 
 #include "analyzer/store/database.h"
 
 // Those by object first. All are chosen so that zeros, which a damaged chunk reads as, end every loop.
-#define COLUMNS(X)                                                                \
-  X(ADDRESS, "address")                                                           \
-  X(RECORD_OFFSET, "record_offset")                                               \
-  X(POSITION, "position")                                                         \
-  X(VIA, "via")                         /* As Reach.via. */                       \
-  X(REFERRER_OFFSET, "referrer_offset") /* Into the next. */                      \
-  X(REFERRER, "referrer")                                                         \
-  X(OBJECT, "object") /* By position, from here on; as in Tree and TreeValues. */ \
-  X(PARENT, "parent")                                                             \
-  X(DESCENDANTS, "descendants")                                                   \
-  X(CLASS, "class")                                                               \
-  X(BYTES_BEFORE, "bytes_before")                                                 \
+#define COLUMNS(X)                                                                     \
+  X(ADDRESS, "address")                                                                \
+  X(RECORD_OFFSET, "record_offset")                                                    \
+  X(POSITION, "position")                                                              \
+  X(VIA, "via")                         /* As Reach.via. */                            \
+  X(REFERRER_OFFSET, "referrer_offset") /* Into the next. */                           \
+  X(REFERRER, "referrer")                                                              \
+  X(OBJECT, "object") /* By position, from here on; as in Tree and TreeValues. */      \
+  X(PARENT, "parent") /* One more than it, or 0 where it is the object on the path. */ \
+  X(DESCENDANTS, "descendants")                                                        \
+  X(CLASS, "class")                                                                    \
+  X(BYTES_BEFORE, "bytes_before")                                                      \
   X(TRACE, "trace")
 
 typedef enum ColumnId {
@@ -27,12 +28,14 @@ typedef enum ColumnId {
       COLUMN_COUNT
 } ColumnId;
 
-enum { CHUNK_BITS = 15, CHUNK_VALUES = 1 << CHUNK_BITS, BLOCK_VALUES = 128 };
+enum { CHUNK_BITS = 15, CHUNK_VALUES = 1 << CHUNK_BITS, BLOCK_VALUES = 128, MAX_PACKED_BITS = 56 };
 
+// Value i is `least` plus (i * slope + the stored difference) shifted left.
 typedef struct PackedBlock {
   uint64_t least;
-  uint32_t offset; // From the start of the chunk.
-  uint32_t value_bytes;
+  int16_t slope;
+  uint8_t shift, bits; // `bits` is at most MAX_PACKED_BITS, or else 64.
+  uint32_t offset;     // From the start of the chunk.
 } PackedBlock;
 
 // Writing.
@@ -76,8 +79,8 @@ static inline uint64_t column_get(Columns *columns, ColumnId id, uint64_t index)
   const PackedBlock *chunk = column->chunks[index >> CHUNK_BITS];
   if (UNLIKELY(!chunk)) chunk = columns_fetch(columns, id, index >> CHUNK_BITS);
   const PackedBlock *block = &chunk[index % CHUNK_VALUES / BLOCK_VALUES];
-  uint64_t word;
-  memcpy(&word, (const char *)chunk + block->offset + index % BLOCK_VALUES * block->value_bytes, sizeof word);
-  // Two shifts, because one of 64 bits is undefined.
-  return block->least + (word & ~(UINT64_MAX << 4 * block->value_bytes << 4 * block->value_bytes));
+  uint64_t within = index % BLOCK_VALUES, bit = within * block->bits, word;
+  memcpy(&word, (const char *)chunk + block->offset + bit / 8, sizeof word);
+  if (LIKELY(block->bits < 64)) word = word >> bit % 8 & (((uint64_t)1 << block->bits) - 1);
+  return block->least + ((within * (uint64_t)block->slope + word) << block->shift);
 }

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <sqlite3.h>
 
-enum { DATABASE_APPLICATION_ID = 0x636a6d74, DATABASE_FORMAT = 1 };
+enum { DATABASE_APPLICATION_ID = 0x636a6d74, DATABASE_FORMAT = 2 };
 
 typedef struct Database {
   sqlite3 *handle;

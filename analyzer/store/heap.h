@@ -7,10 +7,11 @@
 #include "analyzer/store/column.h"
 
 // The numbers in the table `summary`, under these names.
-#define SUMMARY_NUMBERS(X)                                                                                  \
-  X(objects)                                                                                                \
-  X(bytes) X(classes) X(roots) X(unreachable_objects) X(unreachable_bytes) X(truncated) X(snapshot)         \
-      X(snapshots) X(time_millis) X(file_bytes) X(id_bytes) X(header_bytes) X(reference_bytes) X(alignment) \
+#define SUMMARY_NUMBERS(X)                                                                              \
+  X(objects)                                                                                            \
+  X(bytes)                                                                                              \
+  X(classes) X(roots) X(unreachable_objects) X(unreachable_bytes) X(truncated) X(snapshot) X(snapshots) \
+      X(time_millis) X(file_bytes) X(id_bytes) X(header_bytes) X(reference_bytes) X(alignment)          \
           X(has_allocation_traces) X(sample_bytes)
 
 typedef struct Summary {
@@ -74,7 +75,8 @@ static inline ObjectId tree_object(Heap *heap, Position position) {
 }
 
 static inline Position tree_parent(Heap *heap, Position position) {
-  return column_get(&heap->columns, COLUMN_PARENT, position);
+  uint64_t stored = column_get(&heap->columns, COLUMN_PARENT, position);
+  return stored ? stored - 1 : heap_position(heap, heap_via(heap, tree_object(heap, position)));
 }
 
 // The position after all that this one retains. Its first child, if any, is right after it, and each child's
