@@ -9,7 +9,8 @@ typedef struct Jdk {
   unsigned release;
 } Jdk;
 
-// Ends with an entry that has no home. The first call says which releases are missing.
+// Begins with the build's own, and ends with an entry that has no home. The first call says which releases
+// are missing.
 const Jdk *installed_jdks(void);
 #define each_jdk(jdk) for (const Jdk *jdk = installed_jdks(); jdk->home; jdk++)
 

@@ -90,12 +90,8 @@ static bool check_name(Thread *t, Definer *definer) {
   const Symbol *name = name_at(&definer->file, definer->file.this_class);
   // A hidden class takes its name from its definer.
   definer->name = definition->name ? definition->name : name;
-  if (name != definer->name && !definition->hidden) {
-    // The two names changed places in JDK 21.
-    bool swapped = options.jdk_release >= 21;
-    return throw_linkage(t, "NoClassDefFoundError", "%S (wrong name: %S)", swapped ? name : definer->name,
-                         swapped ? definer->name : name);
-  }
+  if (name != definer->name && !definition->hidden)
+    return throw_linkage(t, "NoClassDefFoundError", "%S (wrong name: %S)", definer->name, name);
   if (definition->loader == boot_loader || loader_is_platform(definition->loader)) return true;
   return !text_starts_with(definer->name->text, "java/") ||
          throw_linkage(t, "SecurityException",

@@ -8,7 +8,7 @@
 #include "vm/runtime/call.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/handles.h"
-#include "vm/runtime/options.h"
+#include "vm/runtime/release.h"
 #include "vm/runtime/strings.h"
 
 #define NATIVES "java/lang/invoke/MethodHandleNatives"
@@ -16,9 +16,6 @@
 #define CLASS "Ljava/lang/Class;"
 #define STRING "Ljava/lang/String;"
 #define MEMBER_NAME "Ljava/lang/invoke/MemberName;"
-
-// Until then, the library also takes the number of the constant.
-enum { FIRST_RELEASE_WITHOUT_INDEX = 21 };
 
 // A Handle for the result of a call that may have thrown; NULL if it did.
 static Handle checked(Thread *t, Object *result) { return t->exception ? NULL : handle_new(t, result); }
@@ -149,7 +146,7 @@ static Object *dynamic_constant_new(Thread *t, ConstantPool *pool, uint32_t inde
   Bootstrap b;
   if (!resolve_bootstrap(t, pool, index, &b)) return NULL;
   Handle caller = pool->holder->mirror;
-  if (options.jdk_release < FIRST_RELEASE_WITHOUT_INDEX)
+  if (jdk_release->links_with_pool_index)
     return call_static_named(t, NATIVES, "linkDynamicConstant",
                              "(" OBJECT "I" OBJECT OBJECT OBJECT OBJECT ")" OBJECT, caller, index,
                              b.method.handle, b.wanted.name, b.wanted.type, b.arguments)
@@ -242,7 +239,7 @@ static bool bootstrap_site(Thread *t, ConstantPool *pool, uint32_t index, CallSi
   Handle caller = pool->holder->mirror, box = checked(t, heap_allocate_array(t, known.ObjectArray, 1));
   if (!box) return false;
   Value invoker =
-      options.jdk_release < FIRST_RELEASE_WITHOUT_INDEX
+      jdk_release->links_with_pool_index
           ? call_static_named(t, NATIVES, "linkCallSite",
                               "(" OBJECT "I" OBJECT OBJECT OBJECT OBJECT "[" OBJECT ")" MEMBER_NAME, caller,
                               index, b.method.handle, b.wanted.name, b.wanted.type, b.arguments, box)

@@ -6,7 +6,7 @@
 #include "vm/classes/dispatch.h"
 #include "vm/classes/known.h"
 #include "vm/classes/linkage_error.h"
-#include "vm/runtime/options.h"
+#include "vm/runtime/release.h"
 #include "vm/runtime/upcalls.h"
 
 #define ICCE "IncompatibleClassChangeError"
@@ -28,7 +28,8 @@ static bool checks_access(const MemberReference *reference) {
 }
 
 static bool check_field(Thread *t, const MemberReference *reference, const Field *field) {
-  if (!field && options.jdk_release < 21) return throw_linkage(t, "NoSuchFieldError", "%S", reference->name);
+  if (!field && !jdk_release->describes_missing_fields)
+    return throw_linkage(t, "NoSuchFieldError", "%S", reference->name);
   if (!field)
     return throw_linkage(t, "NoSuchFieldError", "Class %C does not have member field '%T %S'",
                          reference->named, reference->descriptor, reference->name);

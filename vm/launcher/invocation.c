@@ -1,7 +1,6 @@
 // JNI's invocation API, through which the java launcher and embedding programs make and use the VM.
 #include "common/clock.h"
 #include "vm/jdk/jni/interface.h"
-#include "vm/jdk/releases/release.h"
 #include "vm/launcher/arguments.h"
 #include "vm/launcher/boot.h"
 #include "vm/launcher/properties.h"
@@ -9,6 +8,7 @@
 #include "vm/launcher/signals.h"
 #include "vm/os/java_home.h"
 #include "vm/runtime/flags.h"
+#include "vm/runtime/release.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -9,6 +9,7 @@
 typedef struct Program {
   const char *name, *source;
   const char *const *cjvm_options;
+  const Jdk *jdk;
 } Program;
 
 static Outcome run_program(const Program *program, const char *vm, const char *const *options) {
@@ -37,7 +38,7 @@ static void assert_same_lines(const char *actual, const char *expected) {
 
 static void behaves_as_on_hotspot(void **state) {
   const Program *program = *state;
-  Outcome expected = run_program(program, HOTSPOT, NULL),
+  Outcome expected = run_program(program, program->jdk->java, NULL),
           actual = run_program(program, CJVM, program->cjvm_options);
   assert_true(*expected.out || *expected.err);
   assert_lacks(expected.err, "Error: Could not");
@@ -46,7 +47,18 @@ static void behaves_as_on_hotspot(void **state) {
   assert_same_lines(actual.out, expected.out);
 }
 
+static bool can_run(const char *source, const char *mode, const Jdk *jdk) {
+  enum { FIRST_RELEASE_WITHOUT_ASM = 24 };
+  if (jdk->release >= FIRST_RELEASE_WITHOUT_ASM && strstr(source, "objectweb.asm")) return false;
+  return strstr(source, "void main(") && !strstr(source, format_text("// skip: %s", mode));
+}
+
 int compare_programs(const char *mode, const char *const *options) {
+  return compare_programs_on(&installed_jdks()[0], mode, options);
+}
+
+int compare_programs_on(const Jdk *jdk, const char *mode, const char *const *options) {
+  setenv("JAVA_HOME", jdk->home, true);
   glob_t sources;
   require(glob(SOURCE_DIR "/tests/programs/vm/*.java", 0, NULL, &sources) == 0);
   Program *programs = xcalloc(sources.gl_pathc, sizeof *programs);
@@ -54,8 +66,8 @@ int compare_programs(const char *mode, const char *const *options) {
   size_t count = 0;
   for (size_t i = 0; i < sources.gl_pathc; i++) {
     const char *file = strrchr(sources.gl_pathv[i], '/') + 1, *source = read_text(sources.gl_pathv[i]);
-    if (!strstr(source, "void main(") || strstr(source, format_text("// skip: %s", mode))) continue;
-    programs[count] = (Program){format_text("%.*s", (int)strcspn(file, "."), file), source, options};
+    if (!can_run(source, mode, jdk)) continue;
+    programs[count] = (Program){format_text("%.*s", (int)strcspn(file, "."), file), source, options, jdk};
     tests[count] = (struct CMUnitTest){
         .name = programs[count].name, .test_func = behaves_as_on_hotspot, .initial_state = &programs[count]};
     count++;

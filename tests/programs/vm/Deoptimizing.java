@@ -1,3 +1,4 @@
+// skip: newest JDK, because it has no Thread.stop
 // options: -Xss512k
 import java.io.InputStream;
 import java.lang.invoke.MethodHandle;

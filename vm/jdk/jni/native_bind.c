@@ -4,8 +4,8 @@
 #include "vm/jdk/foreign/downcalls.h"
 #include "vm/jdk/jni/functions.h"
 #include "vm/jdk/jni/libraries.h"
-#include "vm/jdk/releases/release.h"
 #include "vm/runtime/call.h"
+#include "vm/runtime/release.h"
 #include "vm/runtime/strings.h"
 
 #include <ctype.h>

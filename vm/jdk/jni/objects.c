@@ -1,9 +1,9 @@
 // Objects in general, exceptions, monitors and direct buffers.
 #include "vm/classes/loader.h"
 #include "vm/jdk/jni/functions.h"
-#include "vm/jdk/releases/release.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/monitor.h"
+#include "vm/runtime/release.h"
 #include "vm/runtime/strings.h"
 #include "vm/runtime/thread_object.h"
 

@@ -1,6 +1,6 @@
 // The function table, and the functions that concern the VM as a whole.
 #include "vm/jdk/jni/functions.h"
-#include "vm/jdk/releases/release.h"
+#include "vm/runtime/release.h"
 #include "vm/runtime/upcalls.h"
 
 static union {

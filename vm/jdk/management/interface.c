@@ -2,10 +2,10 @@
 #include "common/clock.h"
 #include "vm/classes/unloading.h"
 #include "vm/jdk/management/memory.h"
-#include "vm/jdk/releases/release.h"
 #include "vm/jit/jit.h"
 #include "vm/runtime/flags.h"
 #include "vm/runtime/log.h"
+#include "vm/runtime/release.h"
 
 #include <unistd.h>
 

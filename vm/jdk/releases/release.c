@@ -1,15 +1,20 @@
-#include "vm/jdk/releases/release.h"
+#include "vm/runtime/release.h"
 
 #include "vm/os/java_home.h"
 #include "vm/runtime/options.h"
 
 static const JdkRelease releases[] = {
-    {.number = 17, .jni_version = 0xa0000, .management_version = 0x20030000},
-    {.number = 21, .jni_version = 0x150000, .management_version = 0x20040000, .wide_buffer_capacity = true},
+    {.number = 17, .jni_version = 0xa0000, .management_version = 0x20030000, .links_with_pool_index = true},
+    {.number = 21,
+     .jni_version = 0x150000,
+     .management_version = 0x20040000,
+     .wide_buffer_capacity = true,
+     .describes_missing_fields = true},
     {.number = 25,
      .jni_version = 0x180000,
      .management_version = 0x20040000,
      .wide_buffer_capacity = true,
+     .describes_missing_fields = true,
      .checks_native_access = true},
 };
 
