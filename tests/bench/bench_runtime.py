@@ -28,6 +28,16 @@ ROADS = {
     "internedStrings": 2_000_000,
     "fileStreams": 200_000,
     "directBuffers": 200_000,
+    "crc32": 100_000,
+    "crc32c": 100_000,
+    "md5": 10_000,
+    "sha1": 20_000,
+    "sha256": 20_000,
+    "sha512": 10_000,
+    "aesGcm": 10_000,
+    "aesCbc": 10_000,
+    "base64": 20_000,
+    "transcendentals": 3_000_000,
 }
 
 

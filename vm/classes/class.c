@@ -69,7 +69,7 @@ Field *class_find_field(const Class *cls, const Symbol *name, const Symbol *desc
   return NULL;
 }
 
-uint32_t class_modifiers(const Class *cls) {
+static uint32_t find_modifiers(const Class *cls) {
   if (class_is_array(cls))
     return (class_modifiers(cls->component) & (ACC_PUBLIC | ACC_PROTECTED | ACC_PRIVATE)) | ACC_FINAL |
            ACC_ABSTRACT;
@@ -82,6 +82,12 @@ uint32_t class_modifiers(const Class *cls) {
     return access & ACC_INTERFACE ? access | ACC_ABSTRACT : access;
   }
   return cls->access & ~(uint32_t)ACC_SUPER;
+}
+
+uint32_t class_modifiers(const Class *cls) {
+  enum { FOUND = 1 << 16 };
+  if (!load_relaxed(&cls->modifiers)) store_relaxed(&((Class *)cls)->modifiers, find_modifiers(cls) | FOUND);
+  return load_relaxed(&cls->modifiers) & ~FOUND;
 }
 
 const Symbol *class_source_file(const Class *cls) {

@@ -104,6 +104,7 @@ struct Class {
   Thread *initializer;  // While CLASS_INITIALIZING.
 
   // For vm/classes alone. Names and hosts are NULL until needed.
+  uint32_t modifiers; // 0 until needed, and then with a bit set above the flags.
   const Symbol *java_name;
   Class *nest_host;
   const Symbol *nest_error;    // Why the class is its own host although it names another.

@@ -64,10 +64,7 @@ static bool check_supertype_access(Thread *t, const Class *cls, const Class *sup
 
 // Only the library's reflection may extend the classes that bypass all checks.
 static bool may_be_trusted(const Class *cls) {
-  if (cls->loader == boot_loader) return true;
-  const Class *loader_class = object_class(loader_object(cls->loader));
-  return loader_class->loader == boot_loader &&
-         loader_class->name == SYM("jdk/internal/reflect/DelegatingClassLoader");
+  return cls->loader == boot_loader || loader_serves_reflection(cls->loader);
 }
 
 static bool check_supertypes(Thread *t, const Class *cls) {

@@ -141,10 +141,21 @@ static Class *load_array(Thread *t, Loader *loader, const Symbol *name) {
   return cls;
 }
 
+bool loader_serves_reflection(const Loader *loader) {
+  const Class *cls = loader == boot_loader ? NULL : object_class(loader_object(loader));
+  return cls && cls->loader == boot_loader && cls->name == SYM("jdk/internal/reflect/DelegatingClassLoader");
+}
+
+static Loader *parent_of(const Loader *loader) {
+  return loader_of(field_get(known_field(known.ClassLoader, "parent"), loader_object(loader)).ref);
+}
+
 Class *class_try_load(Thread *t, Loader *loader, const Symbol *name) {
   if (name->text[0] == '[') return load_array(t, loader, name);
   Class *cls = find_recorded(loader, name);
   if (cls) return cls;
+  // An accessor sees what its target sees, without a call of loadClass that a security manager might refuse.
+  if (loader_serves_reflection(loader)) return class_try_load(t, parent_of(loader), name);
   if (loader != boot_loader) return load_by_delegation(t, loader, name);
   if ((cls = class_define_archived(t, name)) || t->exception) return cls;
   BootClassFile found = boot_path_find(name);

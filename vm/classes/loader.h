@@ -36,12 +36,23 @@ extern Mutex classes_lock;
 // Leaves. A null ClassLoader is the boot loader, and the other way round.
 Loader *loader_of(Object *class_loader);
 Object *loader_object(const Loader *loader);
+// Whether it is the loader of one of the accessors that reflection generates.
+bool loader_serves_reflection(const Loader *loader);
 // The boot, platform and application loaders are never unloaded.
 static inline bool loader_is_permanent(const Loader *loader) { return loader->permanent; }
 // Zeroed low memory, aligned to 8 bytes, that lasts as long as the loader. Thread-safe; never NULL.
 void *loader_alloc(Loader *loader, size_t size_bytes) __attribute__((returns_nonnull));
 // Keeps the object alive as long as the loader is.
 Handle loader_keep(Loader *loader, Object *object);
+
+// Leaves. Whether the class is, or extends, the boot class of this name, which need not be loaded.
+static inline bool is_boot_class(const Class *cls, const Symbol *name) {
+  return cls->name == name && cls->loader == boot_loader;
+}
+static inline bool extends_boot_class(const Class *cls, const Symbol *name) {
+  while (cls && !is_boot_class(cls, name)) cls = cls->super;
+  return cls != NULL;
+}
 
 // Loads a class or array class by its internal name, through the loader. Throws NoClassDefFoundError.
 Class *class_load(Thread *t, Loader *loader, const Symbol *name);

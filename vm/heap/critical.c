@@ -1,40 +1,46 @@
-// Critical regions hold collections off. A collection that waits for them holds new ones off in turn.
+// Critical regions hold collections off. A collection that waits for them holds new ones off in turn. Threads
+// enter and leave while running, so a stopped world shows exactly who is inside, and neither needs an atomic step.
 #include "vm/heap/collection.h"
 #include "vm/heap/heap.h"
 #include "vm/runtime/safepoint.h"
 
-// Both are futexes.
-static uint32_t threads_inside, collections_waiting;
+// Both are futexes. Departures count only while a collection waits.
+static uint32_t collections_waiting, departures;
 
-static void await_zero(Thread *t, uint32_t *count) {
-  for (uint32_t seen; (seen = load_ordered(count));) {
-    BLOCKING_SCOPE(t);
-    futex_wait(count, seen, NO_DEADLINE);
-  }
+static void await_change(Thread *t, uint32_t *word, uint32_t seen) {
+  BLOCKING_SCOPE(t);
+  futex_wait(word, seen, NO_DEADLINE);
 }
 
 void heap_enter_critical(Thread *t) {
-  if (t->tlab.critical_depth++) return;
-  await_zero(t, &collections_waiting);
-  fetch_add(&threads_inside, 1);
+  for (uint32_t seen; !t->tlab.critical_depth && UNLIKELY(seen = load_relaxed(&collections_waiting));)
+    await_change(t, &collections_waiting, seen);
+  t->tlab.critical_depth++;
 }
 
 void heap_leave_critical(Thread *t) {
-  if (!t->tlab.critical_depth || --t->tlab.critical_depth) return;
-  if (fetch_add(&threads_inside, -1) == 1 && load_ordered(&collections_waiting))
-    futex_wake_all(&threads_inside);
+  if (!t->tlab.critical_depth || --t->tlab.critical_depth || LIKELY(!load_relaxed(&collections_waiting))) return;
+  fetch_add(&departures, 1);
+  futex_wake_all(&departures);
+}
+
+static bool any_thread_is_inside(void) {
+  each_thread (thread)
+    if (thread->tlab.critical_depth) return true;
+  return false;
 }
 
 bool world_stop_for_collection(Thread *t) {
-  if (t->tlab.critical_depth || (world_is_stopped_by(t) && load_ordered(&threads_inside))) return false;
+  if (t->tlab.critical_depth || (world_is_stopped_by(t) && any_thread_is_inside())) return false;
   world_stop(t);
-  if (LIKELY(!load_ordered(&threads_inside))) return true;
+  if (LIKELY(!any_thread_is_inside())) return true;
   fetch_add(&collections_waiting, 1);
   do {
+    uint32_t seen = load_ordered(&departures);
     world_resume(t);
-    await_zero(t, &threads_inside);
+    await_change(t, &departures, seen);
     world_stop(t);
-  } while (load_ordered(&threads_inside));
+  } while (any_thread_is_inside());
   if (fetch_add(&collections_waiting, -1) == 1) futex_wake_all(&collections_waiting);
   return true;
 }

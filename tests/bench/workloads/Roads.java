@@ -10,16 +10,29 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntUnaryOperator;
 import java.util.zip.Adler32;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.IvParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 
 /** The VM's slower roads. Runs the static method named by the first argument, and prints its result and seconds. */
 public class Roads {
+    static final byte[] BLOCK = "sixteen KiB of text, in 32 bytes".repeat(512).getBytes();
+
     interface Action {
         void run() throws Exception;
     }
@@ -295,6 +308,83 @@ public class Roads {
             }
         }
         return sum;
+    }
+
+    static long checksum(Checksum checksum, int n) {
+        for (int i = 0; i < n; i++) {
+            checksum.update(BLOCK);
+        }
+        return checksum.getValue();
+    }
+
+    static long crc32(int n) {
+        return checksum(new CRC32(), n);
+    }
+
+    static long crc32c(int n) {
+        return checksum(new CRC32C(), n);
+    }
+
+    static long digest(String algorithm, int n) throws GeneralSecurityException {
+        MessageDigest digest = MessageDigest.getInstance(algorithm);
+        for (int i = 0; i < n; i++) {
+            digest.update(BLOCK);
+        }
+        return Arrays.hashCode(digest.digest());
+    }
+
+    static long md5(int n) throws GeneralSecurityException {
+        return digest("MD5", n);
+    }
+
+    static long sha1(int n) throws GeneralSecurityException {
+        return digest("SHA-1", n);
+    }
+
+    static long sha256(int n) throws GeneralSecurityException {
+        return digest("SHA-256", n);
+    }
+
+    static long sha512(int n) throws GeneralSecurityException {
+        return digest("SHA-512", n);
+    }
+
+    static long aes(String mode, int n) throws GeneralSecurityException {
+        Cipher cipher = Cipher.getInstance("AES/" + mode + "/NoPadding");
+        SecretKeySpec key = new SecretKeySpec(BLOCK, 0, 32, "AES");
+        byte[] out = new byte[BLOCK.length + 16];
+        long sum = 0;
+        for (int i = 0; i < n; i++) {
+            byte[] iv = ByteBuffer.allocate(mode.equals("GCM") ? 12 : 16).putInt(i).array();
+            cipher.init(Cipher.ENCRYPT_MODE, key,
+                    mode.equals("GCM") ? new GCMParameterSpec(128, iv) : new IvParameterSpec(iv));
+            sum += out[cipher.doFinal(BLOCK, 0, BLOCK.length, out) - 1];
+        }
+        return sum;
+    }
+
+    static long aesGcm(int n) throws GeneralSecurityException {
+        return aes("GCM", n);
+    }
+
+    static long aesCbc(int n) throws GeneralSecurityException {
+        return aes("CBC", n);
+    }
+
+    static long base64(int n) {
+        long sum = 0;
+        for (int i = 0; i < n; i++) {
+            sum += Base64.getDecoder().decode(Base64.getEncoder().encode(BLOCK))[i % BLOCK.length];
+        }
+        return sum;
+    }
+
+    static long transcendentals(int n) {
+        double sum = 0;
+        for (int i = 1; i <= n; i++) {
+            sum += Math.sin(i) + Math.log(i) + Math.exp(1.0 / i) + Math.pow(i, 0.3) + Math.atan2(i, 7);
+        }
+        return (long) (sum / 1000);
     }
 
     public static void main(String[] args) throws Exception {

@@ -6,6 +6,8 @@
 
 // Each table ends with an empty entry.
 extern const IntrinsicEntry array_intrinsics[], number_intrinsics[], string_intrinsics[];
+// These rest on instructions of x86-64, and are empty elsewhere.
+extern const IntrinsicEntry checksum_intrinsics[], cipher_intrinsics[], digest_intrinsics[];
 
 #define INTRINSIC(name) static bool name(const Value *args, Value *result UNUSED)
 

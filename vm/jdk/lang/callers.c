@@ -6,22 +6,11 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/frames.h"
 
-static bool is_method_accessor(const Class *cls) {
-  return extends_boot_class(cls, SYM("jdk/internal/reflect/MethodAccessorImpl"));
-}
-
-// Reflection and method handles call on behalf of others.
-static bool only_forwards(const Method *method) {
-  if (method->flags & METHOD_LAMBDA_FORM) return true;
-  if (is_boot_class(method->holder, SYM("java/lang/reflect/Method"))) return method->name == SYM("invoke");
-  return is_method_accessor(method->holder);
-}
-
 // Frame 0 is getCallerClass, and frame 1 the method that wants to know.
 static Value get_caller_class(Thread *t, Value *args UNUSED) {
   int depth = 0;
   each_frame (frame, t) {
-    if (depth >= 2 && !only_forwards(frame.method)) return ref_value(class_mirror(frame.method->holder));
+    if (depth >= 2 && !method_only_forwards(frame.method)) return ref_value(class_mirror(frame.method->holder));
     if (depth == 1 && !(frame.method->flags & METHOD_CALLER_SENSITIVE)) {
       throw_new(t, JAVA_LANG "InternalError", "CallerSensitive annotation expected at frame 1");
       break;
@@ -41,12 +30,12 @@ JVM_EXPORT jclass JVM_GetCallerClass(JNIEnv *env) {
 JVM_EXPORT jobjectArray JVM_GetClassContext(JNIEnv *env) {
   ENTER_VM(env);
   size_t count = 0;
-  each_frame (frame, t) count += !method_is_native(frame.method) && !only_forwards(frame.method);
+  each_frame (frame, t) count += !method_is_native(frame.method) && !method_only_forwards(frame.method);
   Handle classes = library_new_array(t, known.Class, count);
   if (!classes) return NULL;
   count = 0;
   each_frame (frame, t) {
-    if (!method_is_native(frame.method) && !only_forwards(frame.method))
+    if (!method_is_native(frame.method) && !method_only_forwards(frame.method))
       array_set_ref(*classes, count++, class_mirror(frame.method->holder));
   }
   return (jobjectArray)classes;
@@ -57,7 +46,7 @@ JVM_EXPORT jobject JVM_LatestUserDefinedLoader(JNIEnv *env) {
   each_frame (frame, t) {
     const Class *cls = frame.method->holder;
     Object *loader = loader_object(cls->loader);
-    if (!loader || is_method_accessor(cls) ||
+    if (!loader || class_is_method_accessor(cls) ||
         extends_boot_class(cls, SYM("jdk/internal/reflect/ConstructorAccessorImpl")) ||
         is_boot_class(object_class(loader), SYM("jdk/internal/loader/ClassLoaders$PlatformClassLoader")))
       continue;

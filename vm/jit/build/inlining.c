@@ -45,6 +45,7 @@ static bool is_worth_inlining(const Builder *b, const Method *method, Node *cons
   float frequency = g->block->frequency;
   if (frequency < RARE || g->node_count > flags.InlineNodeBudget || !method->invocations) return false;
   if (class_is_subtype(method->holder, known.Throwable) && method->name == SYM("<init>")) return false;
+  if (method->flags & METHOD_CALLER_SENSITIVE) return size <= flags.FreqInlineSize; // Saves a stack walk.
   const CompiledCode *code = method->jit ? method->jit->code : NULL;
   if (code && code->size_bytes > flags.InlineSmallCode) return false;
   bool frequent = frequency >= FREQUENT || takes_new_object(method, args);

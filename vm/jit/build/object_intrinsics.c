@@ -62,13 +62,39 @@ static Node *is_array(const IntrinsicCall *call) {
       g, (Test){IF_BELOW_EQ, rank, constant_int(g, SHAPE_PRIMITIVE_ARRAY - SHAPE_OBJECT_ARRAY)});
 }
 
+static Node *class_access(const IntrinsicCall *call) {
+  Node *cls = receiver_class(call);
+  if (node_is_constant(cls)) return constant_int(call->graph, node_as_class(cls)->access);
+  return value_immutable(call->graph, cls, offsetof(Class, access), TYPE_CHAR);
+}
+
 static Node *is_interface(const IntrinsicCall *call) {
   Graph *g = call->graph;
-  Node *cls = receiver_class(call);
-  Node *access = node_is_constant(cls) ? constant_int(g, node_as_class(cls)->access)
-                                       : value_immutable(g, cls, offsetof(Class, access), TYPE_CHAR);
+  Node *access = class_access(call);
   return value_of_test(g, (Test){IF_NE, value_binary(g, NODE_AND, access, constant_int(g, ACC_INTERFACE)),
                                  constant_int(g, 0)});
+}
+
+static Node *get_modifiers(const IntrinsicCall *call) {
+  Node *cls = receiver_class(call);
+  if (node_is_constant(cls)) return constant_int(call->graph, (int32_t)class_modifiers(node_as_class(cls)));
+  return build_leaf_call(call->builder, class_modifiers, TYPE_INT, false, INPUTS(cls));
+}
+
+static Node *get_access_flags(const IntrinsicCall *call) {
+  if (!may_guess(call->builder)) return NULL;
+  intrinsic_guard(call, IF_NE, call->args[0], null_constant(call->builder));
+  intrinsic_guard(call, IF_NE, class_shape(call), constant_int(call->graph, SHAPE_PRIMITIVE));
+  return class_access(call);
+}
+
+// The caller is known when the method that asks has been inlined into it.
+static Node *get_caller_class(const IntrinsicCall *call) {
+  const Scope *scope = call->builder->scope;
+  if (!(scope->method->flags & METHOD_CALLER_SENSITIVE)) return NULL;
+  do scope = scope->caller;
+  while (scope && method_only_forwards(scope->method));
+  return scope ? constant_object(call->graph, class_mirror(scope->method->holder)) : NULL;
 }
 
 static Node *keep_alive(const IntrinsicCall *call) {
@@ -182,6 +208,9 @@ const JitIntrinsic jit_object_intrinsics[] = {
     {CLASS, "isPrimitive", NULL, is_primitive, 0, true},
     {CLASS, "isArray", NULL, is_array, 0, true},
     {CLASS, "isInterface", NULL, is_interface, 0, true},
+    {CLASS, "getModifiers", NULL, get_modifiers, 0, true},
+    {"jdk/internal/reflect/Reflection", "getClassAccessFlags", NULL, get_access_flags, 0, false},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", NULL, get_caller_class, 0, false},
     {"java/lang/ref/Reference", "reachabilityFence", NULL, keep_alive, 0, true},
     {"java/lang/ref/Reference", "refersTo0", NULL, refers_to, 0, true},
     {"java/lang/reflect/Array", "newArray", NULL, new_array, 0, false},
