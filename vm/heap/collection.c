@@ -7,6 +7,7 @@
 #include "vm/heap/sizing.h"
 #include "vm/heap/statistics.h"
 #include "vm/heap/workers.h"
+#include "vm/runtime/hooks.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/safepoint.h"
 #include "vm/runtime/upcalls.h"
@@ -161,6 +162,7 @@ char *collect_and_claim(Thread *t, size_t size_bytes, const char **failure) {
   bool nearly_full = free_bytes_after_full < 4 * reserve_bytes();
   bool more_to_gain = collect_full(t, ALLOCATION_FAILURE, size_bytes, nearly_full);
   if ((start = claim_after_full(size_bytes))) return start;
+  more_to_gain |= hooks.shed_recording && hooks.shed_recording();
   if (more_to_gain) collect_full(t, ALLOCATION_FAILURE, size_bytes, true);
   if ((start = claim_after_full(size_bytes))) return start;
   // HotSpot's default collector has no such message, so only those who chose Parallel get it.

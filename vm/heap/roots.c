@@ -4,6 +4,7 @@
 #include "vm/heap/cells.h"
 #include "vm/heap/spaces.h"
 #include "vm/runtime/frames.h"
+#include "vm/runtime/hooks.h"
 
 typedef struct FrameRoots {
   FrameVisitor base;
@@ -27,6 +28,7 @@ void roots_visit_strong(RootVisitor *visitor) {
   visit_threads(visitor);
   cells_visit(CELL_STRONG, visitor);
   cells_visit(CELL_GLOBAL, visitor);
+  if (hooks.visit_recording) hooks.visit_recording(visitor, false);
 }
 
 void roots_visit_all(RootVisitor *visitor, bool marked_loaders_only) {
@@ -52,6 +54,7 @@ void roots_visit_young(RootVisitor *visitor) {
   visit_threads(visitor);
   cells_visit_young(CELL_STRONG, visitor);
   cells_visit_young(CELL_GLOBAL, visitor);
+  if (hooks.visit_recording) hooks.visit_recording(visitor, true);
   for (Loader *loader = first_unloadable_loader; loader; loader = loader->next) {
     if (!loader->young_roots) continue;
     loader->young_roots = false;

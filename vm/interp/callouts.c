@@ -2,6 +2,7 @@
 
 #include "vm/classes/dispatch.h"
 #include "vm/classes/polymorphic.h"
+#include "vm/interp/journal.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/handles.h"
 #include "vm/runtime/monitor.h"
@@ -35,7 +36,7 @@ void callout_count_call(Thread *t, Method *method) {
   if (invocations < INT32_MAX) method->invocations = invocations + (invocations ? step : 1);
   if (method->linker) return;
   callout_poll(t);
-  if (t->exception || !method->code || !compiler.method_is_hot ||
+  if (t->exception || !method->code || !compiler.method_is_hot || journal.active ||
       method->invocations <= flags.CompileThreshold)
     return;
   if (method->translations && method->translations->use_compiled)
@@ -44,21 +45,38 @@ void callout_count_call(Thread *t, Method *method) {
     compiler.method_is_hot(t, method);
 }
 
+// A frame that a debugger has finished with goes on at the same loop of the fast code.
+static bool leave_exact_code(const Thread *t, Run *run) {
+  Method *method = frame_header(run->slots)->method;
+  if (!code_at(method, run->pc)->exact || method->tag_slots || t->stepping || t->frame_action ||
+      interp_has_traps(method))
+    return false;
+  const Code *fast = code_for_calls(method);
+  for (const Insn *insn = fast->insns; code_contains(fast, insn); insn += insn_units(insn)) {
+    if (insn_op(insn) != I_LOOP || insn->a != run->pc->a) continue;
+    run->pc = insn;
+    return true;
+  }
+  return false;
+}
+
 void *callout_count_loop(Thread *t, Run *run) {
+  if (leave_exact_code(t, run)) return NULL;
   Insn *loop = (Insn *)run->pc;
   Method *method = frame_header(run->slots)->method;
   bool expired = loop[1].countdown < 0, is_first_turn = !loop->c;
   if (expired) {
-    loop[1].countdown = compiler.loop_is_hot ? (int32_t)MIN(flags.CompileThreshold * 2, 1 << 20) : INT32_MAX;
+    loop[1].countdown = compiler.loop_is_hot ? (int32_t)MIN(flags.CompileThreshold * 2, 1 << 20) : 1 << 16;
     loop->c = true;
   }
   callout_poll(t);
   if (!expired || (is_first_turn && flags.CompileThreshold) || t->exception || !compiler.loop_is_hot)
     return NULL;
-  if (loop->b || method->tag_slots || t->stepping) return NULL;
+  if (loop->b || method->tag_slots || t->stepping || journal.active) return NULL;
   void *code = compiler.loop_is_hot(t, method, loop->a);
   if (code) loop[1].countdown = MIN(loop[1].countdown, TURNS_BEFORE_REENTERING);
-  bool is_debugged = t->stepping || t->frame_action || frame_header(run->slots)->method != method;
+  bool is_debugged =
+      t->stepping || journal.active || t->frame_action || frame_header(run->slots)->method != method;
   return is_debugged || t->exception || run->pc != loop ? NULL : code;
 }
 
@@ -135,6 +153,7 @@ const Insn *callout_ret(Thread *t, Run *run) {
   if (address >> 16 != run->pc->b)
     throw_new(t, JAVA_LANG "InternalError",
               "cjvm does not support a subroutine that changes its caller's operand stack");
+  if (journal.active && !t->exception) journal_note_transfer(t, address & UINT16_MAX);
   const Code *code = code_exact(frame_header(run->slots)->method);
   return t->exception ? NULL : code->insns + code->starts[address & UINT16_MAX];
 }
@@ -160,6 +179,7 @@ static bool enter_handler(Thread *t, Run *run) {
   uint32_t index = 0;
   while (method->handlers[index].handler_bci != handler_bci) index++;
   if (code->handler_units[index] == NO_UNIT) return false;
+  if (journal.active) journal_note_transfer(t, handler_bci);
   run->pc = code->insns + code->handler_units[index];
   run->slots[frame_stack_base(method)] = ref_value(exception_take(t));
   return true;
@@ -172,8 +192,10 @@ bool callout_unwind(Thread *t, Run *run, bool is_new) {
       is_new = false;
       report_exception(t);
       if (!t->exception) return true; // The debugger has other plans for the frame.
+      if (journal.active) journal_note_throw(t);
     }
     if (enter_handler(t, run)) return true;
+    if (journal.active && code_at(header->method, run->pc)) journal_note_leaving(t);
     monitors_release_frame(t, run->slots);
     run->pc = header->caller_pc;
     run->slots = header->caller_slots;

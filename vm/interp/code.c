@@ -1,6 +1,7 @@
 #include "vm/interp/code.h"
 
 #include "vm/classes/loader.h"
+#include "vm/interp/journal.h"
 #include "vm/interp/translate.h"
 
 Compiler compiler;
@@ -46,7 +47,7 @@ void code_route(Method *method) {
   const Code *code = debugged || method->tag_slots ? translation->exact : translation->fast;
   store_release(&translation->body, code ? code->insns : NULL);
   const Insn *entry = code_interpreted_entry(method);
-  if (translation->use_compiled) entry = enter_compiled;
+  if (translation->use_compiled && !translation->logged) entry = enter_compiled;
   if (!debugged && translation->intrinsic) entry = enter_intrinsic;
   store_release(&method->entry, entry);
 }
@@ -58,6 +59,8 @@ static struct Translation *translation_of(Method *method) {
   const IntrinsicEntry *entry = intrinsic_for(method);
   translation->intrinsic = entry ? entry->function : NULL;
   translation->wants_profile = entry && entry->kind == INTRINSIC_SMALL && compiler.method_is_hot;
+  translation->intrinsic_writes = entry && entry->kind == INTRINSIC_WRITES;
+  translation->logged = journal.active;
   store_release(&method->translations, translation);
   return translation;
 }

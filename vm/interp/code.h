@@ -22,7 +22,10 @@ typedef struct Code {
 struct Translation {
   const Insn *body; // Where interpretation begins, once any lock is taken.
   Code *fast, *exact;
+  bool logged;                    // Those two write the journal.
+  Code *spare_fast, *spare_exact; // The other kind.
   Intrinsic intrinsic;
+  bool intrinsic_writes;
   uint32_t trap_count;
   bool use_compiled;
   bool wants_profile; // The compiler uses its bytecode, not its intrinsic.

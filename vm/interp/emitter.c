@@ -67,6 +67,7 @@ static bool fuse_store(Emitter *e, BasicType type, uint32_t *local) {
   if (keeps_copy) push_slot(e, type, next.index);
   e->next_bci = next.bci + next.length;
   *local = next.index;
+  e->stored = next;
   return true;
 }
 
@@ -87,6 +88,8 @@ void emit_store(Emitter *e, BasicType type) {
   Operand value = e->stack[e->depth];
   before_writing_local(e, e->in.index, type);
   emit_copy(e, e->in.index, &value);
+  e->stored = e->in;
+  if (e->in.op == OP_ASTORE && value.kind != OPERAND_REFERENCE) e->stored.op = OP_ISTORE;
   emit_tag(e, e->in.index, value.kind == OPERAND_REFERENCE); // astore also takes a return address.
   if (type_is_wide(type)) emit_tag(e, e->in.index + 1, false);
 }
@@ -95,10 +98,21 @@ void emit_increment(Emitter *e) {
   before_writing_local(e, e->in.index, TYPE_INT);
   Bytecode next;
   if (peek_fusable(e, e->next_bci, &next) && next.op == OP_GOTO && next.target <= (int32_t)next.bci &&
-      !e->depth)
-    emit(e, (Insn){.op = I_IINC_LOOP, .a = e->in.index, .imm = e->in.value});
-  else
-    emit(e, (Insn){.op = I_IADD_SMALL, .a = e->in.index, .b = e->in.index, .c = (uint16_t)e->in.value});
+      !e->depth) {
+    emit(e, (Insn){.op = e->logged ? I_LOG_IINC_LOOP : I_IINC_LOOP, .a = e->in.index, .imm = e->in.value});
+    e->loop_is_logged = e->logged;
+    return;
+  }
+  emit(e, (Insn){.op = I_IADD_SMALL, .a = e->in.index, .b = e->in.index, .c = (uint16_t)e->in.value});
+  e->stored = e->in;
+}
+
+void emit_log_of_store(Emitter *e) {
+  if (!e->logged || e->stored.op == OP_NOP) return;
+  BasicType type = e->stored.op == OP_IINC ? TYPE_INT : type_of_effect(*opcode_table[e->stored.op].pops);
+  emit(e, (Insn){.op = I_LOG_INT + logged_width_of(type), .a = e->stored.index});
+  vec_last(&e->bcis) = e->stored.bci;
+  e->stored.op = OP_NOP;
 }
 
 // Homes from `zone` up are being rearranged, so an operand that lies in one has to move to its own.

@@ -27,7 +27,7 @@ typedef struct StopObserver {
 
 typedef struct Emitter {
   const Method *method;
-  bool exact;
+  bool exact, logged;
   StopObserver *observer;
   VEC(Insn) insns;
   VEC(uint16_t) bcis;
@@ -38,6 +38,8 @@ typedef struct Emitter {
   Operand *stack;
   uint32_t depth, stack_base;
   uint32_t highest_slot;
+  bool loop_is_logged; // By the LOG_IINC_LOOP just emitted.
+  Bytecode stored; // In logged code: the store or iinc whose new value is yet to be logged, or else a nop.
 } Emitter;
 
 // Returns the unit's index.
@@ -77,6 +79,8 @@ uint32_t result_slot(Emitter *e, uint32_t popped_slots, BasicType type);
 void emit_store(Emitter *e, BasicType type);
 void emit_increment(Emitter *e);
 void emit_shuffle(Emitter *e);
+// Comes after each bytecode.
+void emit_log_of_store(Emitter *e);
 // In a method with subroutines, records whether a local now holds a reference.
 void emit_tag(Emitter *e, uint32_t local, bool is_reference);
 

@@ -1,6 +1,7 @@
 // The two ways from C into the dispatch loop: a call, and frames that compiled code has given up.
 #include "vm/interp/callouts.h"
 #include "vm/interp/execute.h"
+#include "vm/interp/journal.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/monitor.h"
 #include "vm/runtime/upcalls.h"
@@ -17,6 +18,7 @@ Value method_run(Thread *t, Method *method, const Value *args) {
     throw_stack_overflow(t);
     return NO_VALUE;
   }
+  if (UNLIKELY(journal.active)) journal_note_position(t);
   Value *slots = push_oldest_frame(t, method);
   for (uint32_t i = 0; i < method->argument_slots; i++)
     slots[i].bits = load_relaxed(&args[i].bits); // Not worth a memcpy.

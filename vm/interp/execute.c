@@ -4,6 +4,7 @@
 #include "vm/classes/polymorphic.h"
 #include "vm/heap/heap.h"
 #include "vm/interp/callouts.h"
+#include "vm/interp/journal_format.h"
 #include "vm/interp/link.h"
 #include "vm/interp/profile.h"
 #include "vm/runtime/arithmetic.h"
@@ -272,7 +273,7 @@ PUT_VOLATILE_REF:     { NON_NULL(object, B); store_reference(object, pc->c, A.re
 PUT_STATIC_INT:       store_relaxed(AT(int32_t, *pc[1].handle, (uint32_t)pc->imm), A.i); NEXT(2);
 PUT_STATIC_LONG:      store_relaxed(AT(int64_t, *pc[1].handle, (uint32_t)pc->imm), A.j); NEXT(2);
 PUT_STATIC_REF:       store_reference(*pc[1].handle, (uint32_t)pc->imm, A.ref); NEXT(2);
-PUT_STATIC:           field_set(LOW(Field, pc[1].bits), NULL, A); NEXT(2);
+PUT_STATIC:           SAVE(); field_set(LOW(Field, pc[1].bits), NULL, A); NEXT(2);
 
   // ---- Objects
 
@@ -405,11 +406,11 @@ ENTER_NATIVE:
 ENTER_INTRINSIC: {
   Value computed;
   const struct Translation *translation = frame_header(slots)->method->translations;
-  if (LIKELY(table == plain && !hooks.heap_write && translation->intrinsic(slots, &computed))) { RETURN(computed); }
+  if (LIKELY(table == plain && !(hooks.heap_write && translation->intrinsic_writes) && translation->intrinsic(slots, &computed))) { RETURN(computed); }
   if (!translation->use_compiled) goto interpreted;
 }
 ENTER_COMPILED: {
-  if (UNLIKELY(t->stepping)) goto interpreted;
+  if (UNLIKELY(t->stepping | journal.active)) goto interpreted;
   Value *args = slots;
   POP_FRAME();
   SAVE();
@@ -441,6 +442,54 @@ linker_fails: {
   THROW(callout_linker_fail(t, args))
 }
 
+  // ---- The journal. Every cycle passes a call, a return or a loop, so only those see whether it is full.
+
+#define TURN_PAGE_IF_FULL() if (UNLIKELY(journal_is_full())) { SAVE(); journal.turn_page(t); }
+LOG_RESULT_INT:  TURN_PAGE_IF_FULL() journal_log_bytes(pc, &A, sizeof(int32_t)); NEXT(1);
+LOG_RESULT_WIDE: TURN_PAGE_IF_FULL() journal_log_bytes(pc, &A, sizeof(int64_t)); NEXT(1);
+LOG_RESULT_REF:  TURN_PAGE_IF_FULL() journal_log_ref(pc, A.ref); NEXT(1);
+LOG_INT:         journal_log_bytes(pc, &A, sizeof(int32_t)); NEXT(1);
+LOG_WIDE:        journal_log_bytes(pc, &A, sizeof(int64_t)); NEXT(1);
+LOG_REF:         journal_log_ref(pc, A.ref); NEXT(1);
+LOG_JUMP:        journal_begin(low_address(pc), 0); NEXT(pc->imm);
+LOG_ENTER: {
+  const FrameHeader *header = frame_header(slots);
+  uint32_t *words = journal_begin(low_address(pc), 2);
+  words[0] = low_address(header->method);
+  words[1] = header->caller_pc == exit_call ? 0 : low_address(header->caller_pc);
+  TURN_PAGE_IF_FULL()
+  NEXT(1);
+}
+LOG_IINC_LOOP:
+  A = int_value(A.i + pc->imm);
+  journal_log_bytes(pc, &A, sizeof(int32_t));
+  pc++;
+  TURN_PAGE_IF_FULL()
+  goto LOOP;
+LOG_LOOP:
+  journal_begin(low_address(pc), 0);
+  pc++;
+  TURN_PAGE_IF_FULL()
+  goto LOOP;
+
+#define X(name, Type, is_reference)                                                              \
+  LOG_##name: {                                                                                  \
+    ARRAY_ELEMENT();                                                                             \
+    size_t offset = (char *)ELEMENT(Type) - (char *)array;                                       \
+    journal_log_store(pc, array, offset, offset / sizeof(Type), sizeof(Type), is_reference);     \
+    goto name;                                                                                   \
+  }
+  LOGGED_ARRAY_STORES(X)
+#undef X
+#define X(name, Type, is_reference) \
+  LOG_##name: { NON_NULL(object, B); journal_log_store(pc, object, pc->c, pc->c, sizeof(Type), is_reference); goto name; }
+  LOGGED_FIELD_STORES(X)
+#undef X
+#define X(name, Type, is_reference) \
+  LOG_##name: journal_log_store(pc, *pc[1].handle, (uint32_t)pc->imm, pc->imm, sizeof(Type), is_reference); goto name;
+  LOGGED_STATIC_STORES(X)
+#undef X
+
   // ---- Exceptions and the debugger
 
 THROW: { NON_NULL(exception, A); THROW(t->exception = exception) }
@@ -461,6 +510,8 @@ debug:
   if (insn_op(pc) >= I_ENTER_UNTRANSLATED && insn_op(pc) <= I_EXIT) PROCEED();
   if (!t->frame_action) { CALL_OUT(callout_debug(t, &run)); }
   if (!t->frame_action) PROCEED();
+  SAVE();
+  if (journal.active) journal_note_leaving(t);
   monitors_release_frame(t, slots);
   POP_FRAME();
   if (t->frame_action == FRAME_POP && pc == exit_call) {

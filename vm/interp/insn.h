@@ -111,6 +111,27 @@ typedef union Insn {
 // Loads and stores by the width of the value in the heap. A float is an int here, and a double a long.
 #define LOAD_WIDTHS(X) X(BYTE, int8_t, int) X(CHAR, uint16_t, int) X(SHORT, int16_t, int) X(INT, int32_t, int) X(LONG, int64_t, long) X(REF, Ref, decoded)
 
+// The stores that have a form LOG_name, which first puts the old value in the journal.
+//  name               in the heap  is a reference
+#define LOGGED_ARRAY_STORES(X) \
+  X(ASTORE_BYTE,       int8_t,  false) \
+  X(ASTORE_SHORT,      int16_t, false) \
+  X(ASTORE_INT,        int32_t, false) \
+  X(ASTORE_LONG,       int64_t, false) \
+  X(ASTORE_REF,        Ref,     true)
+#define LOGGED_FIELD_STORES(X) \
+  X(PUT_BOOLEAN,       int8_t,  false) \
+  X(PUT_BYTE,          int8_t,  false) \
+  X(PUT_SHORT,         int16_t, false) \
+  X(PUT_INT,           int32_t, false) \
+  X(PUT_LONG,          int64_t, false) \
+  X(PUT_REF,           Ref,     true)
+#define LOGGED_STATIC_STORES(X) \
+  X(PUT_STATIC_INT,    int32_t, false) \
+  X(PUT_STATIC_LONG,   int64_t, false) \
+  X(PUT_STATIC_REF,    Ref,     true)
+#define LOGGED_STORES(X) LOGGED_ARRAY_STORES(X) LOGGED_FIELD_STORES(X) LOGGED_STATIC_STORES(X)
+
 //  name           units
 #define OTHER_INSNS(X) \
   X(NOP,              1) \
@@ -174,6 +195,17 @@ typedef union Insn {
   X(CALL_INTERFACE,   3) /* key is the resolved method, and target the CallSite */ \
   X(OBJECT_INIT,      3) /* a call of Object's constructor */ \
   X(REGISTER_FINALIZER, 1) /* that constructor's own body */ \
+  /* Only in logged code (journal.h). */ \
+  X(LOG_INT,          1) /* local a; b says that it is an argument */ \
+  X(LOG_WIDE,         1) \
+  X(LOG_REF,          1) \
+  X(LOG_RESULT_INT,   1) /* a is about to be returned */ \
+  X(LOG_RESULT_WIDE,  1) \
+  X(LOG_RESULT_REF,   1) \
+  X(LOG_ENTER,        1) \
+  X(LOG_JUMP,         1) /* a GOTO to the bci a */ \
+  X(LOG_LOOP,         1) /* runs the LOOP to the bci a that follows */ \
+  X(LOG_IINC_LOOP,    1) \
   /* Ways into a method other than its first instruction. The frame holds only its arguments. */ \
   X(ENTER_UNTRANSLATED, 1) \
   X(ENTER_SYNCHRONIZED, 1) \
@@ -193,8 +225,11 @@ typedef union Insn {
 #define ALOAD_INSN(name, ...) INSN(ALOAD_##name, 1)
 #define GET_INSN(name, ...) INSN(GET_##name, 1)
 #define GET_STATIC_INSN(name, ...) INSN(GET_STATIC_##name, 2)
+#define LOGGED_INSN(name, ...) INSN(LOG_##name, 1)
+#define LOGGED_STATIC_INSN(name, ...) INSN(LOG_##name, 2)
 #define ALL_INSNS \
   OTHER_INSNS(INSN) \
+  LOGGED_ARRAY_STORES(LOGGED_INSN) LOGGED_FIELD_STORES(LOGGED_INSN) LOGGED_STATIC_STORES(LOGGED_STATIC_INSN) \
   BINARY_INSNS(BINARY_INSN) DIVIDING_INSNS(BINARY_INSN) UNARY_INSNS(UNARY_INSN) \
   CONDITIONS(IF_INSN) CONDITIONS(IF_K_INSN) CONDITIONS(IF_LONG_INSN) \
   LOAD_WIDTHS(ALOAD_INSN) LOAD_WIDTHS(GET_INSN) LOAD_WIDTHS(GET_STATIC_INSN)
@@ -232,6 +267,24 @@ static inline uint32_t insn_units(const Insn *insn) {
   };
   Op op = insn_op(insn);
   return units[op] + (op == I_TABLESWITCH || op == I_LOOKUPSWITCH ? 2 * insn->imm + 1 : 0);
+}
+
+// In the order of the ops.
+typedef enum LoggedWidth { LOGGED_INT, LOGGED_WIDE, LOGGED_REF } LoggedWidth;
+
+static inline LoggedWidth logged_width_of(BasicType type) {
+  return type == TYPE_REF ? LOGGED_REF : type_is_wide(type) ? LOGGED_WIDE : LOGGED_INT;
+}
+
+// Returns any other op as it is.
+static inline Op logged_store(Op op) {
+  switch (op) {
+#define X(name, ...) \
+  case I_##name: return I_LOG_##name;
+    LOGGED_STORES(X)
+#undef X
+  default: return op;
+  }
 }
 
 static inline LoadWidth load_width_of(BasicType type) {

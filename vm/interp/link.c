@@ -3,6 +3,7 @@
 #include "vm/classes/dispatch.h"
 #include "vm/classes/loader.h"
 #include "vm/heap/heap.h"
+#include "vm/interp/journal.h"
 #include "vm/interp/profile.h"
 #include "vm/runtime/access.h"
 #include "vm/runtime/call.h"
@@ -19,7 +20,7 @@ static Bytecode current_bytecode(const Run *run) {
 
 // Traps change only with the world stopped, and threads that race to link an instruction write the same.
 static bool rewrite_first(const Run *run, Insn first, Op op) {
-  first.op = op | (first.op & TRAP_BIT);
+  first.op = (journal.active ? logged_store(op) : op) | (first.op & TRAP_BIT);
   store_release(&((Insn *)run->pc)->bits, first.bits);
   return true;
 }
@@ -33,7 +34,7 @@ static bool rewrite(const Run *run, Op op, Insn second) {
 
 // I_NOP where there is no fast form.
 static Op put_op(const Field *field) {
-  bool is_volatile = field->access & ACC_VOLATILE;
+  bool is_volatile = (field->access & ACC_VOLATILE) && !journal.active; // One thread runs at a time then.
   switch (field->type) {
   case TYPE_BOOLEAN: return is_volatile ? I_PUT_VOLATILE_BOOLEAN : I_PUT_BOOLEAN;
   case TYPE_BYTE: return is_volatile ? I_NOP : I_PUT_BYTE;

@@ -69,6 +69,7 @@ static void emit_array_store(Emitter *e) {
   Insn unit = {.op = ops[e->in.op - OP_IASTORE], .a = operand_slot(e, slots - 1)};
   unit.b = operand_slot(e, slots + 1);
   unit.c = operand_slot(e, slots);
+  if (e->logged) unit.op = logged_store(unit.op);
   emit_consuming(e, unit, slots + 2);
 }
 

@@ -18,6 +18,7 @@ typedef struct Label {
 // A jump to be filled in: `field` is the unit that holds it, and `from` the instruction's first.
 typedef struct Jump {
   uint32_t from, field, target_bci;
+  bool logged; // It goes by way of a LOG_JUMP.
 } Jump;
 
 typedef struct Translator {
@@ -55,7 +56,13 @@ static Label *reach(Translator *tr, uint32_t bci) {
 
 static void link_jump(Translator *tr, uint32_t from, uint32_t field, uint32_t target_bci) {
   reach(tr, target_bci);
-  vec_push(&tr->jumps, (Jump){from, field, target_bci});
+  vec_push(&tr->jumps, (Jump){from, field, target_bci, false});
+}
+
+// For a branch or a switch. Where a goto leads needs no telling.
+static void link_choice(Translator *tr, uint32_t from, uint32_t field, uint32_t target_bci) {
+  link_jump(tr, from, field, target_bci);
+  vec_last(&tr->jumps).logged = tr->emitter.logged;
 }
 
 static bool is_backward(const Emitter *e, int32_t target_bci) { return target_bci <= (int32_t)e->in.bci; }
@@ -64,6 +71,8 @@ static bool is_backward(const Emitter *e, int32_t target_bci) { return target_bc
 static void emit_loop(Translator *tr, uint32_t target_bci) {
   Emitter *e = &tr->emitter;
   uint32_t bci = e->in.bci;
+  if (e->logged && !e->loop_is_logged) emit(e, (Insn){.op = I_LOG_LOOP, .a = target_bci});
+  e->loop_is_logged = false;
   e->in.bci = target_bci;
   emit_stop(e);
   uint32_t from = emit(e, (Insn){.op = I_LOOP, .a = target_bci, .b = e->depth});
@@ -91,11 +100,11 @@ static void emit_branch(Translator *tr, Insn unit, uint32_t condition, uint32_t 
   operands_settle(e, e->depth);
   bool backward = is_backward(e, e->in.target);
   unit.op += condition ^ backward;
-  uint32_t from = emit(e, unit), field = emit(e, (Insn){.jump = 4});
+  uint32_t from = emit(e, unit), field = emit(e, (Insn){.jump = 4 + e->logged});
   if (backward)
     emit_loop(tr, e->in.target);
   else
-    link_jump(tr, from, field, e->in.target);
+    link_choice(tr, from, field, e->in.target);
 }
 
 static void emit_int_branch(Translator *tr) {
@@ -145,7 +154,7 @@ static void emit_switch(Translator *tr) {
       e->insns.items[from + 1 + i].jump = (int32_t)(e->insns.count - from);
       emit_loop(tr, target_bci);
     } else {
-      link_jump(tr, from, from + 1 + i, target_bci);
+      link_choice(tr, from, from + 1 + i, target_bci);
     }
   }
 }
@@ -171,6 +180,11 @@ static void emit_return(Emitter *e) {
     emit(e, (Insn){.op = I_REGISTER_FINALIZER});
   }
   BasicType type = method->return_type;
+  if (e->logged) {
+    uint32_t slot = type == TYPE_VOID ? 0 : operand_slot(e, type_slots(type) - 1);
+    emit_stop(e);
+    emit(e, (Insn){.op = I_LOG_RESULT_INT + logged_width_of(type), .a = slot});
+  }
   bool narrows = type == TYPE_BYTE || type == TYPE_CHAR || type == TYPE_SHORT;
   bool slowly = narrows || method_is_synchronized(method);
   Operand result = type == TYPE_VOID ? (Operand){.is_constant = true} : *operand_at(e, type_slots(type) - 1);
@@ -213,6 +227,7 @@ static bool translate_bytecode(Translator *tr) {
   default:
     if (op != OP_LCMP || !fuse_long_branch(tr)) emit_operation(e);
   }
+  emit_log_of_store(e);
   return !(opcode_table[op].flags & OPF_ENDS);
 }
 
@@ -274,10 +289,32 @@ static void tag_arguments(Emitter *e) {
     if (argument_is_reference(method, slot)) emit_tag(e, slot, true);
 }
 
+static void log_arguments(Emitter *e) {
+  const Method *method = e->method;
+  uint32_t slot = 0;
+  if (!method_is_static(method)) emit(e, (Insn){.op = I_LOG_REF, .a = slot++, .b = true});
+  for (const char *at = method->descriptor->text + 1; *at != ')'; at = descriptor_next(at)) {
+    emit(e, (Insn){.op = I_LOG_INT + logged_width_of(type_of_descriptor(at)), .a = slot, .b = true});
+    slot += type_slots(type_of_descriptor(at));
+  }
+  emit_stop(e);
+  emit(e, (Insn){.op = I_LOG_ENTER});
+}
+
+// Returns the unit that the jump goes to.
+static uint32_t route_jump(Translator *tr, const Jump *jump) {
+  Emitter *e = &tr->emitter;
+  uint32_t target = tr->labels[jump->target_bci]->unit;
+  if (!jump->logged) return target;
+  e->in.bci = e->bcis.items[jump->from];
+  return emit(e, (Insn){.op = I_LOG_JUMP, .a = jump->target_bci, .imm = (int32_t)(target - e->insns.count)});
+}
+
 static void translate_all(Translator *tr, const Method *method, bool exact, StopObserver *observer) {
   uint32_t length = method->code_length;
   *tr = (Translator){.emitter = {.method = method, .exact = exact, .observer = observer}};
   Emitter *e = &tr->emitter;
+  e->logged = method->translations->logged;
   e->is_target = tr->is_target = arena_alloc(&tr->arena, length + 1);
   e->stack = arena_array(&tr->arena, Operand, method->max_stack + 1); // swap borrows one.
   e->highest_slot = e->stack_base = frame_stack_base(method);
@@ -288,6 +325,7 @@ static void translate_all(Translator *tr, const Method *method, bool exact, Stop
 
   find_targets(tr);
   tag_arguments(e);
+  if (e->logged) log_arguments(e);
   reach(tr, 0);
   while (tr->lowest_pending < length) {
     uint32_t bci = tr->lowest_pending++;
@@ -296,7 +334,7 @@ static void translate_all(Translator *tr, const Method *method, bool exact, Stop
     reach_handlers(tr, bci, e->next_bci);
   }
   vec_each (jump, &tr->jumps) {
-    int32_t distance = (int32_t)(tr->labels[jump->target_bci]->unit - jump->from);
+    int32_t distance = (int32_t)(route_jump(tr, jump) - jump->from);
     if (jump->field == jump->from)
       e->insns.items[jump->field].imm = distance;
     else

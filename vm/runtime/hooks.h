@@ -31,6 +31,13 @@ typedef struct Hooks {
   void (*frames_resumed)(Thread *t);
   // Leaf. C code is about to overwrite these bytes of an object.
   void (*heap_write)(Object *object, size_t offset, size_t size_bytes);
+  // These three are set while a debugger records. The first clears POLL_TURN, and returns when the thread may
+  // run.
+  void (*await_turn)(Thread *t);
+  // Leaves, with the world stopped: shows the references that the recording holds, and drops as many as it
+  // can.
+  void (*visit_recording)(RootVisitor *visitor, bool young_only);
+  bool (*shed_recording)(void);
 
   // The compiler's. The first runs when a class has joined the hierarchy and Method.overridden is up to date,
   // before any instance of it exists; no lock is held.

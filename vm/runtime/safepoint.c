@@ -1,6 +1,7 @@
 #include "vm/runtime/safepoint.h"
 
 #include "common/clock.h"
+#include "vm/runtime/hooks.h"
 #include "vm/runtime/monitor.h"
 
 #include <sched.h>
@@ -92,7 +93,7 @@ void safepoint_notify(Thread *t UNUSED) {
   futex_wake_all(&arrivals);
 }
 
-void safepoint_block(Thread *t) {
+static void block_while_stopped(Thread *t) {
   {
     LOCK_SCOPE(&threads_lock);
     if (stopper == t || !(load_relaxed(&t->poll) & (POLL_SAFEPOINT | POLL_SUSPEND))) return;
@@ -102,7 +103,13 @@ void safepoint_block(Thread *t) {
   while (load_ordered(&t->state) == THREAD_STOPPED) futex_wait(&t->state, THREAD_STOPPED, NO_DEADLINE);
 }
 
+void safepoint_block(Thread *t) {
+  block_while_stopped(t);
+  if (UNLIKELY(load_relaxed(&t->poll) & POLL_TURN)) hooks.await_turn(t);
+}
+
 void safepoint_admit(Thread *thread) {
   while (!current_thread && stopper) condition_wait(&world_resumed, &threads_lock);
   if (stopper) fetch_or(&thread->poll, POLL_SAFEPOINT);
+  if (hooks.await_turn) fetch_or(&thread->poll, POLL_TURN);
 }

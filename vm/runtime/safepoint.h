@@ -21,7 +21,7 @@ void safepoint_block(Thread *t);
 void safepoint_notify(Thread *t);
 
 static inline void safepoint_poll(Thread *t) {
-  if (UNLIKELY(load_ordered(&t->poll) & (POLL_SAFEPOINT | POLL_SUSPEND))) safepoint_block(t);
+  if (UNLIKELY(load_ordered(&t->poll) & (POLL_SAFEPOINT | POLL_SUSPEND | POLL_TURN))) safepoint_block(t);
 }
 
 // From running to THREAD_NATIVE or THREAD_BLOCKED.

@@ -19,6 +19,7 @@ typedef struct Match {
 typedef struct EventSet {
   VEC(Match) matches;
   bool needs_sweep;
+  bool suspends_all; // Whatever the requests ask.
 } EventSet;
 
 typedef struct DebugClient {

@@ -10,7 +10,8 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/hooks.h"
 
-static bool connected;
+static bool connected, watches_elements;
+static WriteObserver write_recorder;
 static VEC(const Symbol *) unloaded_names; // Changes with the world stopped.
 
 // The current thread, if what it does causes events.
@@ -136,15 +137,26 @@ static void on_jni_field(Thread *t, Field *field, Handle instance, Value *writte
   report_with_value(t, event, field->type, written);
 }
 
+static void on_heap_write(Object *object, size_t offset, size_t size_bytes) {
+  instruction_notice_write(object, offset, size_bytes);
+  if (write_recorder) write_recorder(object, offset, size_bytes);
+}
+
 void observers_follow_requests(void) {
   bool methods = first_request[JDWP_EVENT_METHOD_ENTRY] || first_request[JDWP_EVENT_METHOD_EXIT];
   bool fields = first_request[JDWP_EVENT_FIELD_ACCESS] || first_request[JDWP_EVENT_FIELD_MODIFICATION];
   hooks.native_method = methods ? on_native_method : NULL;
   hooks.jni_field = fields ? on_jni_field : NULL;
   bool elements = first_request[JDWP_EVENT_ELEMENT_MODIFICATION];
-  // Compiled code copies arrays without the hook, unless it was there first.
-  if (elements && !hooks.heap_write && compiler.invalidate) compiler.invalidate(current_thread, NULL);
-  hooks.heap_write = elements ? instruction_notice_write : NULL;
+  // Compiled code copies arrays without the hook, unless it was there first. None runs while recording.
+  if (elements && !watches_elements && compiler.invalidate) compiler.invalidate(current_thread, NULL);
+  watches_elements = elements;
+  hooks.heap_write = elements ? on_heap_write : write_recorder;
+}
+
+void observers_record_writes(WriteObserver recorder) {
+  write_recorder = recorder;
+  observers_follow_requests();
 }
 
 static void set_connected(bool on) {

@@ -4,12 +4,16 @@
 
 #include "vm/debug/core/client.h"
 
+typedef void (*WriteObserver)(Object *object, size_t offset, size_t size_bytes);
+
 // These need the world stopped.
 void observers_connect(const DebugClient *client);
 // Clears all requests, resumes all threads and forgets all identifiers.
 void observers_disconnect(Thread *t);
 // Sets the hooks that cost something only while a request needs them.
 void observers_follow_requests(void);
+// Shows writes from C to this function too, or for NULL no longer.
+void observers_record_writes(WriteObserver recorder);
 
 // Reports the classes that collections have unloaded since the last call.
 void observers_report_unloading(Thread *t);

@@ -63,7 +63,7 @@ static void drop_cleared(EventSet *set) {
 }
 
 static JdwpSuspendPolicy policy_of(const EventSet *set) {
-  JdwpSuspendPolicy policy = JDWP_SUSPEND_NONE;
+  JdwpSuspendPolicy policy = set->suspends_all ? JDWP_SUSPEND_ALL : JDWP_SUSPEND_NONE;
   vec_each (match, &set->matches) {
     if (match->event->kind == JDWP_EVENT_CLASS_UNLOAD) continue; // As on HotSpot: it is long past.
     bool lacks_thread = match->request->policy == JDWP_SUSPEND_EVENT_THREAD && !match->event->thread;

@@ -1,6 +1,7 @@
 #include "vm/debug/core/step.h"
 
 static void set_single(Thread *t, Step *step, bool single) {
+  single &= !step->thread->past;
   if (step->is_single != single) debug_demand_stepping(t, step->thread, single);
   step->is_single = single;
 }
@@ -45,8 +46,9 @@ void step_begin(Thread *t, Step *step) {
 
   TrapSet earlier = step->traps; // Released last, so that traps needed again stay in place.
   step->traps = (TrapSet){0};
-  if (has_frame && step->depth == JDWP_STEP_OVER) trap_exits(t, step, &origin);
-  if (has_frame && step->depth != JDWP_STEP_INTO) trap_return(t, step, &origin);
+  bool runs = has_frame && !step->thread->past;
+  if (runs && step->depth == JDWP_STEP_OVER) trap_exits(t, step, &origin);
+  if (runs && step->depth != JDWP_STEP_INTO) trap_return(t, step, &origin);
   trap_set_clear(t, &earlier);
   set_single(t, step, step->depth == JDWP_STEP_INTO);
 }
@@ -83,7 +85,7 @@ bool step_ends_at(Thread *t, Step *step, Location location) {
     step->skipped = location.method;
     return false;
   }
-  uint32_t frame_count = frames_count(t);
+  uint32_t frame_count = debug_frames_count(step->thread);
   if (frame_count < step->frame_count) return true;
   if (frame_count > step->frame_count)
     return step->depth == JDWP_STEP_INTO && step_enters(step, location.method) &&
@@ -93,7 +95,8 @@ bool step_ends_at(Thread *t, Step *step, Location location) {
 }
 
 void step_notice_return(Thread *t, Step *step, const Method *method) {
-  if (method != step->method || is_waiting(step) || frames_count(t) != step->frame_count) return;
+  if (method != step->method || is_waiting(step) || debug_frames_count(step->thread) != step->frame_count)
+    return;
   step->has_left = true;
   set_single(t, step, true);
 }

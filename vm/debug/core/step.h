@@ -29,8 +29,8 @@ void step_end(Thread *t, Step *step);
 // Leaf. Whether a step may enter the method.
 bool step_enters(const Step *step, const Method *method);
 
-// The rest are leaves for the stepping thread. Whether the step ends before this instruction of the top
-// frame.
+// The rest are leaves for the stepping thread, or for whoever replays its past. Whether the step ends before
+// this instruction of the top frame.
 bool step_ends_at(Thread *t, Step *step, Location location);
 // The top frame is about to return.
 void step_notice_return(Thread *t, Step *step, const Method *method);

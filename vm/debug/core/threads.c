@@ -4,7 +4,8 @@
 #include "vm/heap/cells.h"
 #include "vm/interp/interp.h"
 
-static VEC(DebugThread *) dormant_threads;
+DebugThreads debug_threads;
+static DebugThreads dormant_threads;
 static DebugThread ended; // Stands for every thread that has reported its death.
 static uint32_t all_suspend_count, all_stepping_demands;
 
@@ -25,6 +26,15 @@ static void update_stepping(Thread *t, DebugThread *record) {
   if (record->thread->stepping != stepping) interp_set_stepping(t, record->thread, stepping);
 }
 
+void debug_thread_list(DebugThread *record, bool listed) {
+  vec_each (other, &debug_threads) {
+    if (*other != record) continue;
+    if (!listed) vec_remove(&debug_threads, other - debug_threads.items);
+    return;
+  }
+  if (listed) vec_push(&debug_threads, record);
+}
+
 static void adopt(Thread *t, Thread *thread) {
   DebugThread **dormant = find_dormant(thread->object);
   DebugThread *record = dormant ? *dormant : new_record();
@@ -34,6 +44,7 @@ static void adopt(Thread *t, Thread *thread) {
   }
   record->thread = thread;
   thread->debug = record;
+  vec_push(&debug_threads, record);
   if (record->suspend_count) thread_suspend(thread);
   update_stepping(t, record);
 }
@@ -46,8 +57,8 @@ Thread *debug_stop_world(Thread *t) {
 }
 
 DebugThread *debug_thread_find(const Object *object) {
-  const Thread *thread = thread_of(object);
-  if (thread && debug_thread(thread)) return thread->debug;
+  each_debug_thread (record)
+    if (record->thread->object == object) return record;
   DebugThread **dormant = find_dormant(object);
   return dormant ? *dormant : NULL;
 }
@@ -64,6 +75,7 @@ DebugThread *debug_thread_get(Object *object) {
 void debug_thread_end(Thread *t) {
   if (t->debug->suspend_count) thread_resume(t);
   if (t->stepping) interp_set_stepping(t, t, false);
+  debug_thread_list(t->debug, false);
   free(t->debug);
   t->debug = &ended;
 }
@@ -93,6 +105,8 @@ void debug_resume_all(void) {
   if (all_suspend_count && --all_suspend_count == 0) ids_retain(RETAIN_PINNED);
   for_all_records(debug_resume);
 }
+
+uint32_t debug_all_suspend_count(void) { return all_suspend_count; }
 
 bool debug_all_are_suspended(void) {
   each_debug_thread (record)

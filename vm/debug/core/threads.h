@@ -36,10 +36,15 @@ static inline void debug_resume_world(Thread **t) { world_resume(*t); }
 static inline DebugThread *debug_thread(const Thread *thread) {
   return thread->debug && thread->debug->thread ? thread->debug : NULL;
 }
-// Declares `record`, the DebugThread of each live thread in turn.
-#define each_debug_thread(record) \
-  each_thread (owner_)            \
-    for (DebugThread *record = debug_thread(owner_); record; record = NULL)
+
+// The live threads in the order of their start, and in the recorded past also those that have ended since.
+typedef VEC(DebugThread *) DebugThreads;
+extern DebugThreads debug_threads;
+// Declares `record`, each of them in turn.
+#define each_debug_thread(record)    \
+  vec_each (listed_, &debug_threads) \
+    for (DebugThread *record = *listed_; record; record = NULL)
+void debug_thread_list(DebugThread *record, bool listed);
 
 // By the java.lang.Thread. The first returns NULL for one that is neither alive nor suspended.
 DebugThread *debug_thread_find(const Object *object);
@@ -52,6 +57,7 @@ void debug_resume(DebugThread *record);
 // Threads that start meanwhile are suspended too, and objects with identifiers are not collected.
 void debug_suspend_all(void);
 void debug_resume_all(void);
+uint32_t debug_all_suspend_count(void);
 bool debug_all_are_suspended(void);
 // Undoes every suspension.
 void debug_release_all(void);

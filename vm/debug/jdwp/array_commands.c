@@ -46,6 +46,6 @@ const Command array_commands[] = {
     {JDWP_ARRAY_TYPE_NEW_INSTANCE, .on_class = new_array},
     {JDWP_ARRAY_LENGTH, .on_array = length},
     {JDWP_ARRAY_GET_VALUES, .on_array = get_values},
-    {JDWP_ARRAY_SET_VALUES, CHANGES, .on_array = set_values},
+    {JDWP_ARRAY_SET_VALUES, NEEDS_PRESENT, .on_array = set_values},
     {0},
 };

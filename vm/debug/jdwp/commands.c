@@ -1,10 +1,11 @@
 #include "vm/debug/jdwp/commands.h"
 
 #include "vm/debug/jdwp/connection.h"
+#include "vm/debug/record/recording.h"
 
 static const Command *const tables[] = {vm_commands,      type_commands,   method_commands, object_commands,
                                         array_commands,   invoke_commands, thread_commands, frame_commands,
-                                        request_commands, heap_commands};
+                                        request_commands, heap_commands,   record_commands};
 
 static bool vm_is_dead;
 
@@ -49,7 +50,9 @@ void commands_run(Call *call) {
   HANDLE_SCOPE(t);
   const Command *command = find_command(call->code);
   require(call, !load_acquire(&vm_is_dead), JDWP_ERROR_VM_DEAD);
-  if (!require(call, command, JDWP_ERROR_NOT_IMPLEMENTED)) {
+  if (!require(call, command, JDWP_ERROR_NOT_IMPLEMENTED) ||
+      !require(call, !(command->flags & NEEDS_PRESENT) || !recording_is_in_past(),
+               JDWP_ERROR_ACCESS_DENIED)) {
     reply(call);
     return;
   }
@@ -57,5 +60,6 @@ void commands_run(Call *call) {
   handle(call, command);
   t->exception = NULL;
   reply(call);
+  if (call->travels) recording_travel(t);
   if (command->flags & STOPS_WORLD) world_resume(t);
 }

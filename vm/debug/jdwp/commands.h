@@ -4,8 +4,8 @@
 #include "vm/debug/jdwp/wire.h"
 
 enum {
-  STOPS_WORLD = 1, // The handler runs, and its reply is queued, with the world stopped.
-  CHANGES = 2,     // It changes the program's state or runs its code, which the recorded past does not allow.
+  STOPS_WORLD = 1,   // The handler runs, and its reply is queued, with the world stopped.
+  NEEDS_PRESENT = 2, // It changes the program, runs its code, or asks what the history does not hold.
 };
 
 // A command has one handler. All but the first are given the command's first argument, read and checked.
@@ -22,7 +22,8 @@ typedef struct Command {
 
 // Each ends with a zeroed entry.
 extern const Command vm_commands[], type_commands[], method_commands[], object_commands[], array_commands[],
-    invoke_commands[], thread_commands[], frame_commands[], request_commands[], heap_commands[];
+    invoke_commands[], thread_commands[], frame_commands[], request_commands[], heap_commands[],
+    record_commands[];
 
 // Runs the call's command and queues its reply.
 void commands_run(Call *call);

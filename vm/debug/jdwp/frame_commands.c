@@ -3,6 +3,7 @@
 #include "vm/debug/core/departure.h"
 #include "vm/debug/core/locals.h"
 #include "vm/debug/jdwp/commands.h"
+#include "vm/debug/record/recording.h"
 
 static void frames(Call *call, Object *object) {
   enum { TO_THE_END = -1 };
@@ -84,7 +85,8 @@ static void get_values(Call *call, Object *object) {
     uint32_t slot = read_int(call);
     BasicType type = read_tag(call);
     Value value;
-    if (read_local(call, &chosen, slot, type, &value)) put_value(call->out, type, value_truncate(type, value));
+    if (read_local(call, &chosen, slot, type, &value))
+      put_value(call->out, type, value_truncate(type, value));
   }
 }
 
@@ -101,6 +103,7 @@ static void set_values(Call *call, Object *object) {
         require(call, !declared || value_fits(value, declared->text), JDWP_ERROR_TYPE_MISMATCH))
       local_write(call->t, chosen.thread, &chosen.frame, slot, value);
   }
+  recording_notice_edit(call->t);
 }
 
 static void this_object(Call *call, Object *object) {
@@ -119,10 +122,10 @@ static void pop_frames(Call *call, Object *object) {
 const Command frame_commands[] = {
     {JDWP_THREAD_FRAMES, STOPS_WORLD, .on_thread = frames},
     {JDWP_THREAD_FRAME_COUNT, STOPS_WORLD, .on_thread = frame_count},
-    {JDWP_THREAD_FORCE_EARLY_RETURN, STOPS_WORLD | CHANGES, .on_thread = force_early_return},
+    {JDWP_THREAD_FORCE_EARLY_RETURN, STOPS_WORLD | NEEDS_PRESENT, .on_thread = force_early_return},
     {JDWP_FRAME_GET_VALUES, STOPS_WORLD, .on_thread = get_values},
-    {JDWP_FRAME_SET_VALUES, STOPS_WORLD | CHANGES, .on_thread = set_values},
+    {JDWP_FRAME_SET_VALUES, STOPS_WORLD | NEEDS_PRESENT, .on_thread = set_values},
     {JDWP_FRAME_THIS_OBJECT, STOPS_WORLD, .on_thread = this_object},
-    {JDWP_FRAME_POP_FRAMES, STOPS_WORLD | CHANGES, .on_thread = pop_frames},
+    {JDWP_FRAME_POP_FRAMES, STOPS_WORLD | NEEDS_PRESENT, .on_thread = pop_frames},
     {0},
 };

@@ -48,9 +48,9 @@ static void invoke_on_object(Call *call, Object *object) {
 }
 
 const Command invoke_commands[] = {
-    {JDWP_CLASS_INVOKE_METHOD, STOPS_WORLD | CHANGES, .on_class = invoke_static},
-    {JDWP_INTERFACE_INVOKE_METHOD, STOPS_WORLD | CHANGES, .on_class = invoke_static},
-    {JDWP_CLASS_NEW_INSTANCE, STOPS_WORLD | CHANGES, .on_class = new_instance},
-    {JDWP_OBJECT_INVOKE_METHOD, STOPS_WORLD | CHANGES, .on_object = invoke_on_object},
+    {JDWP_CLASS_INVOKE_METHOD, STOPS_WORLD | NEEDS_PRESENT, .on_class = invoke_static},
+    {JDWP_INTERFACE_INVOKE_METHOD, STOPS_WORLD | NEEDS_PRESENT, .on_class = invoke_static},
+    {JDWP_CLASS_NEW_INSTANCE, STOPS_WORLD | NEEDS_PRESENT, .on_class = new_instance},
+    {JDWP_OBJECT_INVOKE_METHOD, STOPS_WORLD | NEEDS_PRESENT, .on_object = invoke_on_object},
     {0},
 };

@@ -65,11 +65,11 @@ static void string_text(Call *call) {
 
 const Command object_commands[] = {
     {JDWP_TYPE_GET_VALUES, .on_class = get_static_values},
-    {JDWP_CLASS_SET_VALUES, CHANGES, .on_class = set_static_values},
+    {JDWP_CLASS_SET_VALUES, NEEDS_PRESENT, .on_class = set_static_values},
     {JDWP_OBJECT_REFERENCE_TYPE, .on_object = reference_type},
     {JDWP_OBJECT_GET_VALUES, .on_object = get_values},
-    {JDWP_OBJECT_SET_VALUES, CHANGES, .on_object = set_values},
-    {JDWP_OBJECT_MONITOR_INFO, STOPS_WORLD, .on_object = monitor_info},
+    {JDWP_OBJECT_SET_VALUES, NEEDS_PRESENT, .on_object = set_values},
+    {JDWP_OBJECT_MONITOR_INFO, STOPS_WORLD | NEEDS_PRESENT, .on_object = monitor_info},
     {JDWP_OBJECT_DISABLE_COLLECTION, .handle = disable_collection},
     {JDWP_OBJECT_ENABLE_COLLECTION, .handle = enable_collection},
     {JDWP_OBJECT_IS_COLLECTED, .handle = is_collected},

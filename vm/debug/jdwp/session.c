@@ -5,6 +5,7 @@
 #include "vm/debug/jdwp/commands.h"
 #include "vm/debug/jdwp/connection.h"
 #include "vm/debug/jdwp/event_writer.h"
+#include "vm/debug/record/recording.h"
 #include "vm/runtime/upcalls.h"
 
 #include <stdio.h>
@@ -47,6 +48,7 @@ static void begin(Thread *t) {
 
 static void end(Thread *t) {
   STOPPED_WORLD_SCOPE(t);
+  recording_stop(t);
   observers_disconnect(t);
 }
 

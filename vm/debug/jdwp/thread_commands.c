@@ -32,8 +32,9 @@ static int32_t status_on_wire(ThreadStatus status) {
 static void status(Call *call, Object *thread) {
   const DebugThread *record = debug_thread_find(thread);
   bool alive = record && record->thread;
-  put_int(call->out, status_on_wire(alive ? record->thread->status
-                                          : (ThreadStatus)thread_object_get(thread, "threadStatus").i));
+  ThreadStatus state = alive && !record->past ? record->thread->status
+                                              : (ThreadStatus)thread_object_get(thread, "threadStatus").i;
+  put_int(call->out, status_on_wire(state));
   put_int(call->out, alive && record->suspend_count ? JDWP_SUSPEND_STATUS_SUSPENDED : 0);
 }
 
@@ -131,16 +132,16 @@ static void group_children(Call *call) {
 const Command thread_commands[] = {
     {JDWP_THREAD_NAME, .on_thread = name},
     {JDWP_THREAD_SUSPEND, STOPS_WORLD, .on_thread = suspend},
-    {JDWP_THREAD_RESUME, STOPS_WORLD | CHANGES, .on_thread = resume},
+    {JDWP_THREAD_RESUME, STOPS_WORLD | NEEDS_PRESENT, .on_thread = resume},
     {JDWP_THREAD_STATUS, STOPS_WORLD, .on_thread = status},
     {JDWP_THREAD_SUSPEND_COUNT, STOPS_WORLD, .on_thread = suspend_count},
     {JDWP_THREAD_THREAD_GROUP, .on_thread = thread_group},
     {JDWP_THREAD_IS_VIRTUAL, .on_thread = is_virtual},
-    {JDWP_THREAD_OWNED_MONITORS, STOPS_WORLD, .on_thread = owned_monitors},
-    {JDWP_THREAD_OWNED_MONITORS_STACK_DEPTH_INFO, STOPS_WORLD, .on_thread = owned_monitors},
-    {JDWP_THREAD_CURRENT_CONTENDED_MONITOR, STOPS_WORLD, .on_thread = contended_monitor},
-    {JDWP_THREAD_STOP, STOPS_WORLD | CHANGES, .on_thread = stop},
-    {JDWP_THREAD_INTERRUPT, STOPS_WORLD | CHANGES, .on_thread = interrupt},
+    {JDWP_THREAD_OWNED_MONITORS, STOPS_WORLD | NEEDS_PRESENT, .on_thread = owned_monitors},
+    {JDWP_THREAD_OWNED_MONITORS_STACK_DEPTH_INFO, STOPS_WORLD | NEEDS_PRESENT, .on_thread = owned_monitors},
+    {JDWP_THREAD_CURRENT_CONTENDED_MONITOR, STOPS_WORLD | NEEDS_PRESENT, .on_thread = contended_monitor},
+    {JDWP_THREAD_STOP, STOPS_WORLD | NEEDS_PRESENT, .on_thread = stop},
+    {JDWP_THREAD_INTERRUPT, STOPS_WORLD | NEEDS_PRESENT, .on_thread = interrupt},
     {JDWP_THREAD_GROUP_NAME, .handle = group_name},
     {JDWP_THREAD_GROUP_PARENT, .handle = group_parent},
     {JDWP_THREAD_GROUP_CHILDREN, STOPS_WORLD, .handle = group_children},

@@ -4,6 +4,7 @@
 #include "vm/debug/core/ids.h"
 #include "vm/debug/core/report.h"
 #include "vm/debug/jdwp/commands.h"
+#include "vm/debug/record/recording.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/strings.h"
 
@@ -95,7 +96,11 @@ static void id_sizes(Call *call) {
 }
 
 static void suspend(Call *call UNUSED) { debug_suspend_all(); }
-static void resume(Call *call UNUSED) { debug_resume_all(); }
+
+static void resume(Call *call) {
+  call->travels = recording_wants_travel();
+  if (!call->travels) debug_resume_all();
+}
 
 static void exit_vm(Call *call) {
   call->exit_status = read_int(call);

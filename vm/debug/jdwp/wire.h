@@ -19,6 +19,7 @@ typedef struct Call {
   JdwpError error;
   bool explains_error; // The body is sent despite the error.
   bool replies_later;  // The thread that does the work sends the reply.
+  bool travels;        // Through the recorded history, after the reply.
   bool ends_session;
   bool exits;
   int32_t exit_status;
