@@ -100,7 +100,7 @@ struct Class {
   uint16_t access; // As in the class file's header.
   uint16_t major_version, minor_version;
   Attribute attributes;
-  Attribute class_file; // The bytes that defined it.
+  Attribute class_file; // The bytes that defined it, before any agent that can retransform changed them.
   Thread *initializer;  // While CLASS_INITIALIZING.
 
   // For vm/classes alone. Names and hosts are NULL until needed.

@@ -9,6 +9,7 @@
 #include "vm/classes/pool_entries.h"
 #include "vm/classes/registry.h"
 #include "vm/classes/unloading.h"
+#include "vm/runtime/access.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/handles.h"
@@ -23,6 +24,7 @@ enum { OLDEST_VERSION = 45, FIRST_PREVIEW_VERSION = 56 };
 typedef struct Definer {
   const ClassDefinition *definition;
   ClassBytes bytes;
+  ClassBytes original; // Empty unless agents can retransform the class from other bytes.
   bool from_image;
   uint32_t *offsets;
   ClassFile file;
@@ -33,19 +35,23 @@ typedef struct Definer {
 
 static void definer_destroy(Definer *definer) {
   if (definer->bytes.allocated) free((void *)definer->bytes.data);
+  if (definer->original.allocated) free((void *)definer->original.data);
   free(definer->offsets);
   free(definer->interfaces);
 }
 
-static void offer_to_agents(Thread *t, Definer *definer) {
+static void offer_to_agents(Thread *t, Definer *definer, Class *redefined, bool is_retransformation) {
   const ClassDefinition *definition = definer->definition;
-  if (!hooks.class_file_loading || definition->hidden) return;
-  ClassBytes offered = definer->bytes;
-  hooks.class_file_loading(t, definition->loader, definition->name, definition->protection_domain,
-                           &offered.data, &offered.size_bytes);
-  if (offered.data == definer->bytes.data) return;
-  if (definer->bytes.allocated) free((void *)definer->bytes.data);
-  definer->bytes = (ClassBytes){offered.data, offered.size_bytes, true};
+  if (!load_acquire(&hooks.class_file_loading) || definition->hidden) return;
+  ClassFileOffer offer = {definition->loader, definition->name,    definition->protection_domain,
+                          redefined,          is_retransformation, definer->bytes,
+                          definer->bytes};
+  hooks.class_file_loading(t, &offer);
+  if (offer.bytes.data == definer->bytes.data) return;
+  if (definer->bytes.allocated && offer.original.data != definer->bytes.data)
+    free((void *)definer->bytes.data);
+  if (offer.original.data != offer.bytes.data) definer->original = offer.original;
+  definer->bytes = offer.bytes;
   definer->from_image = false;
 }
 
@@ -151,7 +157,8 @@ static Class *build(Definer *definer) {
   const ClassDefinition *definition = definer->definition;
   Loader *loader = definition->loader, *owner = definer->owner;
   if (definer->bytes.allocated) loader_adopt(owner, (void *)definer->bytes.data);
-  definer->bytes.allocated = false;
+  if (definer->original.allocated) loader_adopt(owner, (void *)definer->original.data);
+  definer->bytes.allocated = definer->original.allocated = false;
   size_t offsets_bytes = definer->file.constants.count * sizeof(uint32_t);
   definer->file.constants.offsets =
       memcpy(loader_alloc(owner, offsets_bytes), definer->offsets, offsets_bytes);
@@ -160,7 +167,8 @@ static Class *build(Definer *definer) {
   Class *cls =
       class_parse(&definer->file, definer->name, owner, definer->super, definition->hidden, privileged);
   if (definer->from_image) cls->flags |= CLASS_FROM_IMAGE;
-  cls->class_file = (Attribute){definer->bytes.data, (uint32_t)definer->bytes.size_bytes};
+  ClassBytes original = definer->original.data ? definer->original : definer->bytes;
+  cls->class_file = (Attribute){original.data, (uint32_t)original.size_bytes};
   join_package(cls);
   cls->interface_count = definer->file.interface_count;
   size_t interfaces_bytes = cls->interface_count * sizeof(Class *);
@@ -236,7 +244,7 @@ static Class *install(Thread *t, const ClassDefinition *definition, Class *cls, 
 static Class *define(Thread *t, Definer *definer, bool may_lose) {
   const ClassDefinition *definition = definer->definition;
   Loader *loader = definition->loader;
-  offer_to_agents(t, definer);
+  offer_to_agents(t, definer, NULL, false);
   if (!read_file(t, definer) || !load_supertypes(t, definer) || !metaspace_make_room(t, loader)) return NULL;
   definer->owner = definition->hidden && !definition->strong ? loader_new_lone(loader) : loader;
   Class *cls = build(definer);
@@ -258,14 +266,15 @@ static ClassBytes find_in_image(const ClassDefinition *definition) {
   return (ClassBytes){0};
 }
 
+static ClassBytes copy_bytes(const ClassDefinition *definition) {
+  uint8_t *copy = xmalloc(definition->size_bytes + 1);
+  return (ClassBytes){memcpy(copy, definition->bytes, definition->size_bytes), definition->size_bytes, true};
+}
+
 Class *class_define(Thread *t, const ClassDefinition *definition) {
   Definer definer = {definition, .bytes = find_in_image(definition)};
   definer.from_image = definer.bytes.data;
-  if (!definer.from_image) {
-    uint8_t *copy = xmalloc(definition->size_bytes + 1);
-    definer.bytes =
-        (ClassBytes){memcpy(copy, definition->bytes, definition->size_bytes), definition->size_bytes, true};
-  }
+  if (!definer.from_image) definer.bytes = copy_bytes(definition);
   Class *cls = define(t, &definer, false);
   definer_destroy(&definer);
   return cls;
@@ -295,4 +304,25 @@ Class *class_define_archived(Thread *t, const Symbol *name) {
   join_package(cls);
   each_method (method, cls) method_init_entry(method);
   return install(t, &(ClassDefinition){.loader = boot_loader, .source = "shared objects file"}, cls, true);
+}
+
+Class *class_parse_revision(Thread *t, Class *cls, const uint8_t *bytes, size_t size_bytes,
+                            bool is_retransformation) {
+  HANDLE_SCOPE(t);
+  Handle domain = handle_new(t, field_ref(class_mirror(cls), OFFSET(Class, protectionDomain)));
+  ClassDefinition definition = {.loader = cls->loader,
+                                .name = cls->name,
+                                .bytes = bytes,
+                                .size_bytes = size_bytes,
+                                .protection_domain = domain};
+  Definer definer = {&definition, .bytes = copy_bytes(&definition), .owner = cls->owner};
+  offer_to_agents(t, &definer, cls, is_retransformation);
+  Class *revision = read_file(t, &definer) && load_supertypes(t, &definer) ? build(&definer) : NULL;
+  definer_destroy(&definer);
+  if (!revision) return NULL;
+  revision->pool->holder = cls;
+  revision->pool->slots[revision->pool->this_class] = slot_of(cls);
+  each_method (method, revision) method->holder = cls;
+  each_field (field, revision) field->holder = cls;
+  return revision;
 }

@@ -88,8 +88,7 @@ static Object *method_handle_new(Thread *t, ConstantPool *pool, uint32_t index) 
       .ref;
 }
 
-// The entry of BootstrapMethods that a constant names: a method handle, a count, and that many arguments.
-static const uint8_t *bootstrap_entry(ConstantPool *pool, uint32_t index) {
+const uint8_t *pool_bootstrap_entry(ConstantPool *pool, uint32_t index) {
   const uint8_t *table = pool->bootstrap_methods.data;
   const uint32_t *offsets = load_acquire(&pool->bootstrap_offsets);
   if (!offsets) {
@@ -129,7 +128,7 @@ typedef struct Bootstrap {
 } Bootstrap;
 
 static bool resolve_bootstrap(Thread *t, ConstantPool *pool, uint32_t index, Bootstrap *bootstrap) {
-  const uint8_t *entry = bootstrap_entry(pool, index);
+  const uint8_t *entry = pool_bootstrap_entry(pool, index);
   // A dynamic constant may be its own argument.
   if (!stack_has_room(t) || !resolve_constant(t, pool, load_be16(entry), &bootstrap->method) ||
       !resolve_name_and_type(t, pool, index, &bootstrap->wanted))

@@ -162,3 +162,15 @@ void loader_each_visible_class(Loader *loader, void (*visit)(Class *cls, void *c
   LOCK_SCOPE(&classes_lock);
   map_each (entry, &loader->classes) visit(entry->value, context);
 }
+
+static void visit_with_arrays(Class *cls, void *context) {
+  const ClassVisit *visit = context;
+  for (; cls; cls = load_acquire(&cls->array_class)) visit->visit(cls, visit->context);
+}
+
+void loader_each_nameable_class(Loader *loader, void (*visit)(Class *cls, void *context), void *context) {
+  ClassVisit with_arrays = {visit, context};
+  loader_each_visible_class(loader, visit_with_arrays, &with_arrays);
+  for (const char *type = "ZBCSIJFD"; *type; type++)
+    visit_with_arrays(class_of_primitive_array((BasicType)*type), &with_arrays);
+}

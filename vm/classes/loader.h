@@ -4,6 +4,7 @@
 
 #include "common/map.h"
 #include "vm/classes/class.h"
+#include "vm/classes/image.h"
 #include "vm/classes/metaspace.h"
 
 struct Loader {
@@ -81,6 +82,22 @@ typedef struct ClassDefinition {
 } ClassDefinition;
 
 Class *class_define(Thread *t, const ClassDefinition *definition);
+// Reads a new version of a loaded class. The result has only its supertypes, pool, attributes and members,
+// which name `cls` as their holder; it is not verified, and nothing else knows of it.
+Class *class_parse_revision(Thread *t, Class *cls, const uint8_t *bytes, size_t size_bytes,
+                            bool is_retransformation);
+
+// A class file about to be parsed, as hooks.class_file_loading sees it.
+typedef struct ClassFileOffer {
+  Loader *loader;
+  const Symbol *name; // May be NULL.
+  Handle protection_domain;
+  Class *redefined; // NULL for a new class.
+  bool is_retransformation;
+  // The hook may replace either with a block from malloc, or both with the same one. `original` is what a
+  // later retransformation starts from.
+  ClassBytes bytes, original;
+} ClassFileOffer;
 
 // Leaf. Visits every class of every loader, array classes included; classes defined meanwhile may be missed.
 // The caller is a running thread or has stopped the world, and `visit` must not safepoint.
@@ -88,3 +105,5 @@ void classes_each(void (*visit)(Class *cls, void *context), void *context);
 void loaders_each(void (*visit)(Loader *loader, void *context), void *context);
 // The same for the classes that the loader has defined or initiated, without hidden and array classes.
 void loader_each_visible_class(Loader *loader, void (*visit)(Class *cls, void *context), void *context);
+// Those, their array classes, and the arrays of primitive types.
+void loader_each_nameable_class(Loader *loader, void (*visit)(Class *cls, void *context), void *context);

@@ -12,7 +12,8 @@ struct Module {
   Handle object;   // The java.lang.Module; NULL early in start-up.
   uint64_t serial; // Never reused, so a set of modules may outlive its members.
   bool open, reads_all_unnamed;
-  Map reads; // By serial.
+  bool is_transformed; // An agent has changed one of its classes.
+  Map reads;           // By serial.
   Module *next_in_loader;
 };
 

@@ -16,6 +16,8 @@ const Symbol *pool_member_name(const ConstantPool *pool, uint32_t index);
 const Symbol *pool_member_descriptor(const ConstantPool *pool, uint32_t index);
 // The class entry of a field or method entry.
 uint32_t pool_member_class(const ConstantPool *pool, uint32_t index);
+// The entry of BootstrapMethods that a constant names: a method handle, a count, and that many arguments.
+const uint8_t *pool_bootstrap_entry(ConstantPool *pool, uint32_t index);
 // The type that ldc pushes for a loadable entry.
 BasicType pool_constant_type(const ConstantPool *pool, uint32_t index);
 // Returns false unless the entry is an Integer, Float, Long or Double.

@@ -38,6 +38,8 @@ typedef struct Compiler {
   // With the world stopped: all the thread's compiled frames go back to the interpreter as they are returned
   // to.
   void (*deoptimize_thread)(Thread *t, Thread *thread);
+  // With the world stopped, after invalidate: those frames will go back as frames of `obsolete`.
+  void (*retarget_frames)(const Method *method, Method *obsolete);
 } Compiler;
 
 extern Compiler compiler;
@@ -106,6 +108,7 @@ Value *interp_frame_slots(const StackFrame *frame, uint32_t *stack_depth);
 bool interp_pop_frame(Thread *t, Thread *thread);
 bool interp_force_return(Thread *t, Thread *thread, Value result);
 
-// With the world stopped. Hands the method's translations and running frames over to `obsolete`, a copy of
-// it, so that the method can be given a new body.
-void interp_retire_body(Thread *t, Method *method, Method *obsolete);
+// With the world stopped. The method has just been given a new body, and `obsolete` is a copy of it from
+// before. Its running frames finish in the old body, or move to the new one if that has the same
+// instructions.
+void interp_retire_body(Thread *t, Method *method, Method *obsolete, bool equivalent);

@@ -78,14 +78,29 @@ bool interp_force_return(Thread *t UNUSED, Thread *thread, Value result) {
   return true;
 }
 
-void interp_retire_body(Thread *t, Method *method, Method *obsolete) {
+// The frame is one of `method`, in the code that is now the obsolete method's.
+static void retire_frame(const StackFrame *frame, Method *method, Method *obsolete, bool equivalent) {
+  const Insn **pc = frame_pc(frame);
+  if (!code_at(obsolete, *pc)) {
+    code_for_calls(method); // It has not begun, and will run the new body.
+    return;
+  }
+  FrameHeader *header = frame_header(frame->position);
+  header->method = obsolete;
+  if (!equivalent) return;
+  frame_make_exact(frame->position, pc);
+  *pc = insn_at(code_exact(method), method, code_bci(code_at(obsolete, *pc), *pc));
+  header->method = method;
+}
+
+void interp_retire_body(Thread *t, Method *method, Method *obsolete, bool equivalent) {
   if (compiler.invalidate) compiler.invalidate(t, method);
-  each_thread (thread)
-    each_frame (frame, thread)
-      if (is_interpreted(&frame) && frame.method == method) frame_header(frame.position)->method = obsolete;
-  obsolete->translations = method->translations;
-  obsolete->entry = method->entry;
+  if (compiler.retarget_frames && !equivalent) compiler.retarget_frames(method, obsolete);
   method->translations = NULL;
   method->archived_code = 0;
   method->entry = code_entering;
+  each_thread (thread)
+    each_frame (frame, thread)
+      if (is_interpreted(&frame) && frame.method == method)
+        retire_frame(&frame, method, obsolete, equivalent);
 }

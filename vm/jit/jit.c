@@ -55,7 +55,8 @@ void jit_init(void) {
                         .loop_is_hot = policy_loop_is_hot,
                         .enter = runtime_enter,
                         .invalidate = invalidate,
-                        .deoptimize_thread = deoptimize_thread};
+                        .deoptimize_thread = deoptimize_thread,
+                        .retarget_frames = registry_retarget};
   hooks.hierarchy_changed = assumptions_hierarchy_changed;
   hooks.call_site_changed = assumptions_call_site_changed;
   hooks.loaders_unloading = loaders_unloading;

@@ -162,7 +162,7 @@ Thread *boot(void) {
   }
   jit_init();
   classes_init(t);
-  if (!debug_init(&error)) fail(error.message, NULL);
+  if (!debug_init(t, &error)) fail(error.message, NULL);
 
   if (!start_core_library(t) || !start_module_system(t) || !start_system_loader(t)) fail(NULL, t->exception);
   service_init(t);

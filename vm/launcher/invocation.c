@@ -1,5 +1,6 @@
 // JNI's invocation API, through which the java launcher and embedding programs make and use the VM.
 #include "common/clock.h"
+#include "vm/debug/agents/jvmti.h"
 #include "vm/jdk/jni/interface.h"
 #include "vm/launcher/arguments.h"
 #include "vm/launcher/boot.h"
@@ -58,9 +59,9 @@ static jint detach_thread(JavaVM *vm UNUSED) {
 static jint get_env(JavaVM *vm UNUSED, void **env, jint version) {
   *env = NULL;
   if (!current_thread) return JNI_EDETACHED;
-  if (!jni_version_is_supported(version)) return JNI_EVERSION;
-  *env = env_of_thread(current_thread);
-  return JNI_OK;
+  *env = jni_version_is_supported(version) ? (void *)env_of_thread(current_thread)
+                                           : jvmti_new_environment(version);
+  return *env ? JNI_OK : JNI_EVERSION;
 }
 
 static jint destroy_vm(JavaVM *vm UNUSED) {

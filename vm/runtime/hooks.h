@@ -5,15 +5,15 @@
 
 #include "vm/runtime/types.h"
 
+struct ClassFileOffer; // classes/loader.h
+
 typedef struct Hooks {
   // The debug core's.
   void (*thread_started)(Thread *t);
   void (*thread_ending)(Thread *t);
   void (*class_loaded)(Thread *t, Class *cls);
   void (*class_prepared)(Thread *t, Class *cls);
-  // May replace the bytes of a class about to be parsed with a block from malloc.
-  void (*class_file_loading)(Thread *t, Loader *loader, const Symbol *name, Handle protection_domain,
-                             const uint8_t **bytes, size_t *size_bytes);
+  void (*class_file_loading)(Thread *t, struct ClassFileOffer *offer);
   void (*class_unloading)(Class *cls); // With the world stopped.
   // The top frame is about to run an instruction with a trap, or any instruction while t->stepping.
   void (*instruction)(Thread *t, Method *method, uint32_t bci);

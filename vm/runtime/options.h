@@ -61,6 +61,7 @@
   X(BOOL, ForkHeapDumps, true, "Write dumps of a running program from a snapshot, while it goes on") \
   X(BOOL, SampleAllocations, false, "Record allocating stacks for dumps; on with HeapDumpOnOutOfMemoryError or a debugger") \
   X(SIZE, AllocationSampleBytes, 0, "The mean distance between samples; 1 records every object, 0 suits the heap") \
+  X(BOOL, WaitForDebuggerOnOutOfMemoryError, false, "At the first OutOfMemoryError, wait until a debugger attaches") \
   X(BOOL, ExitOnOutOfMemoryError, false, "Exit with status 3 at the first OutOfMemoryError") \
   X(BOOL, CrashOnOutOfMemoryError, false, "Abort with a crash report at the first OutOfMemoryError") \
   X(TEXT, OnOutOfMemoryError, NULL, "Commands to run at the first OutOfMemoryError; %p is the process id") \

@@ -1,5 +1,8 @@
 // What the JDK's tools ask for through the attach socket.
+#include "common/jdwp_vendor.h"
 #include "common/text.h"
+#include "vm/debug/agents/agents.h"
+#include "vm/debug/debug.h"
 #include "vm/runtime/flags.h"
 #include "vm/runtime/handles.h"
 #include "vm/service/attach.h"
@@ -12,6 +15,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 static bool jcmd(Thread *t, AttachRequest *request, Buffer *out) {
@@ -88,6 +92,31 @@ static bool agent_properties(Thread *t, AttachRequest *request UNUSED, Buffer *o
   return print_serialized_properties(t, "serializeAgentPropertiesToByteArray", out);
 }
 
+static bool load_agent(Thread *t, AttachRequest *request, Buffer *out) {
+  const char *const *arguments = request->arguments;
+  AgentOption agent = {arguments[0], *arguments[2] ? arguments[2] : NULL, text_equals(arguments[1], "true")};
+  int32_t status;
+  Error error;
+  bool loaded = agent_attach(t, &agent, &status, &error);
+  if (loaded)
+    buffer_printf(out, "return code: %d\n", status);
+  else
+    buffer_printf(out, "%s\n", error.message);
+  return loaded;
+}
+
+static bool admit_debugger(Thread *t, AttachRequest *request, Buffer *out) {
+  static const char accepted[] = "0\n";
+  if (debug_has_debugger()) {
+    buffer_puts(out, "Another debugger is attached\n");
+    return false;
+  }
+  send(request->socket, accepted, strlen(accepted), MSG_NOSIGNAL);
+  debug_attach(t, request->socket);
+  request->socket = -1;
+  return true;
+}
+
 static const struct {
   const char *name;
   bool (*perform)(Thread *t, AttachRequest *request, Buffer *out);
@@ -97,6 +126,8 @@ static const struct {
     {"dumpheap", dump_heap},
     {"inspectheap", inspect_heap},
     {"jcmd", jcmd},
+    {JDWP_ATTACH_OPERATION, admit_debugger},
+    {"load", load_agent},
     {"printflag", print_flag},
     {"properties", properties},
     {"setflag", set_flag},

@@ -1,5 +1,6 @@
 #include "vm/service/service.h"
 
+#include "vm/debug/debug.h"
 #include "vm/heap/statistics.h"
 #include "vm/os/commands.h"
 #include "vm/os/fatal.h"
@@ -45,6 +46,7 @@ static void on_out_of_memory(Thread *t, const char *message) {
       run_flag_commands("OnOutOfMemoryError", flags.OnOutOfMemoryError);
     }
   }
+  if (first && flags.WaitForDebuggerOnOutOfMemoryError) debug_await_debugger(t, message);
   if (!first || !(flags.CrashOnOutOfMemoryError || flags.ExitOnOutOfMemoryError)) return;
   world_stop(t);
   dprintf(STDOUT_FILENO, "%s due to java.lang.OutOfMemoryError: %s\n",

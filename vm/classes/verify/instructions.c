@@ -194,7 +194,7 @@ static bool verify_ldc(Verifier *v) {
 
 static bool verify_switch(Verifier *v) {
   const Bytecode *instruction = &v->instruction;
-  for (uint32_t at = instruction->bci + 1; at % 4 && v->cls->major_version < CLASSFILE_VERSION(7); at++)
+  for (uint32_t at = instruction->bci + 1; at % 4 && v->major_version < CLASSFILE_VERSION(7); at++)
     if (v->method->code[at])
       return verifier_fail(v, "Nonzero padding byte in lookupswitch or tableswitch", NULL);
   if (!verifier_pop(v, V_INT) || !verify_branch(v, instruction->target)) return false;

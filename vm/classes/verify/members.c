@@ -126,7 +126,7 @@ static uint32_t callable_tags(const Verifier *v) {
   case OP_INVOKEINTERFACE: return 1 << CONSTANT_InterfaceMethodref;
   case OP_INVOKEDYNAMIC: return 1 << CONSTANT_InvokeDynamic;
   default:
-    return 1 << CONSTANT_Methodref | (v->cls->major_version >= CLASSFILE_VERSION(8))
+    return 1 << CONSTANT_Methodref | (v->major_version >= CLASSFILE_VERSION(8))
                                          << CONSTANT_InterfaceMethodref;
   }
 }

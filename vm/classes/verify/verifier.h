@@ -54,6 +54,7 @@ typedef struct VSignature {
 typedef struct Verifier {
   Thread *t;
   Class *cls;
+  uint16_t major_version; // Of the code, which may be a revision's.
   VType this_type;
   Arena arena;
   Map signatures; // By descriptor.

@@ -229,11 +229,11 @@ static bool verify_method(Verifier *v, const Method *method) {
   return !falls_through || verifier_fail(v, "Control flow falls through code end", NULL);
 }
 
-static bool check_types(Thread *t, Class *cls) {
+static bool check_types(Thread *t, Class *cls, const Class *version) {
   // Small methods share an arena, so that each does not cost a block of its own.
   enum { ARENA_REUSE_BYTES = 64 * KIB };
-  Verifier v = {t, cls, .this_type = vtype_named(cls->name)};
-  each_method (method, cls) {
+  Verifier v = {t, cls, version->major_version, .this_type = vtype_named(cls->name)};
+  each_method (method, version) {
     if (method->code && !verify_method(&v, method)) break;
     if (v.method_arena.reserved_bytes > ARENA_REUSE_BYTES) arena_destroy(&v.method_arena);
   }
@@ -254,7 +254,7 @@ static bool needs_verification(const Class *cls) {
 bool class_verify(Thread *t, Class *cls) {
   if (!needs_verification(cls)) return true;
   if (cls->major_version < CLASSFILE_VERSION(6)) return class_verify_by_inference(t, cls);
-  if (check_types(t, cls)) return true;
+  if (check_types(t, cls, cls)) return true;
   bool may_fall_back =
       cls->major_version == CLASSFILE_VERSION(6) && (exception_pending_is(t, JAVA_LANG "VerifyError") ||
                                                      exception_pending_is(t, JAVA_LANG "ClassFormatError"));
@@ -264,4 +264,9 @@ bool class_verify(Thread *t, Class *cls) {
   if (class_verify_by_inference(t, cls)) return true;
   if (exception_pending_is(t, JAVA_LANG "VerifyError")) t->exception = *first_error;
   return false;
+}
+
+bool class_verify_revision(Thread *t, Class *cls, const Class *revision) {
+  return !flags.BytecodeVerificationRemote || (cls->flags & CLASS_TRUSTED) ||
+         revision->major_version <= CLASSFILE_VERSION(6) || check_types(t, cls, revision);
 }

@@ -41,7 +41,8 @@ void step_begin(Thread *t, Step *step) {
   step->frame_count = debug_frames_count(step->thread);
   step->line = has_frame && step->size == JDWP_STEP_LINE ? method_line_at(origin.method, origin.bci) : -1;
   step->invoking = step->thread->invocation;
-  step->has_left = false;
+  step->is_repeated_out = step->depth == JDWP_STEP_OUT && step->has_ended;
+  step->has_left = step->has_ended = step->skips_instruction = false;
   step->skipped = NULL;
 
   TrapSet earlier = step->traps; // Released last, so that traps needed again stay in place.
@@ -50,7 +51,7 @@ void step_begin(Thread *t, Step *step) {
   if (runs && step->depth == JDWP_STEP_OVER) trap_exits(t, step, &origin);
   if (runs && step->depth != JDWP_STEP_INTO) trap_return(t, step, &origin);
   trap_set_clear(t, &earlier);
-  set_single(t, step, step->depth == JDWP_STEP_INTO);
+  set_single(t, step, step->depth == JDWP_STEP_INTO || step->is_repeated_out);
 }
 
 void step_end(Thread *t, Step *step) {
@@ -75,11 +76,11 @@ static bool is_inside_linkage(const Step *step, uint32_t frame_count) {
          callee.method->name != SYM("<clinit>");
 }
 
-bool step_ends_at(Thread *t, Step *step, Location location) {
-  if (is_waiting(step)) return false;
+static bool ends_at(Thread *t, Step *step, Location location) {
   if (step->has_left) return true;
   if (step->depth != JDWP_STEP_INTO) {
-    set_single(t, step, false);
+    step->is_repeated_out &= location.method == step->method;
+    set_single(t, step, step->is_repeated_out);
   } else if (location.method != step->method && step->method && !method_is_native(step->method) &&
              (location.method == step->skipped || !step_enters(step, location.method))) {
     step->skipped = location.method;
@@ -90,8 +91,15 @@ bool step_ends_at(Thread *t, Step *step, Location location) {
   if (frame_count > step->frame_count)
     return step->depth == JDWP_STEP_INTO && step_enters(step, location.method) &&
            !is_inside_linkage(step, frame_count);
-  if (step->depth == JDWP_STEP_OUT) return false;
+  if (step->depth == JDWP_STEP_OUT && !step->is_repeated_out) return false;
   return step->line < 0 || method_line_at(location.method, location.bci) != step->line;
+}
+
+bool step_ends_at(Thread *t, Step *step, Location location) {
+  if (is_waiting(step)) return false;
+  step->has_ended = !step->skips_instruction && ends_at(t, step, location);
+  step->skips_instruction = false;
+  return step->has_ended;
 }
 
 void step_notice_return(Thread *t, Step *step, const Method *method) {
@@ -103,5 +111,7 @@ void step_notice_return(Thread *t, Step *step, const Method *method) {
 
 void step_notice_unwinding(Thread *t, Step *step, uint32_t frames_left) {
   if (frames_left > step->frame_count || is_waiting(step)) return;
+  bool is_watched = step->depth != JDWP_STEP_OUT || step->is_repeated_out;
+  step->skips_instruction = frames_left && (!is_watched || frames_count(t) > step->frame_count);
   set_single(t, step, true);
 }

@@ -14,9 +14,13 @@ typedef struct Step {
   // The origin: the top frame when the step began.
   const Method *method;
   uint32_t frame_count;
-  int32_t line;          // Negative if any instruction ends the step.
-  bool invoking;         // It lies inside a debugger's invocation.
-  bool has_left;         // It has returned.
+  int32_t line;  // Negative if any instruction ends the step.
+  bool invoking; // It lies inside a debugger's invocation.
+  bool has_left; // It has returned.
+  bool has_ended;
+  // Both as on HotSpot. A step out that is repeated also ends in its origin, until that calls something. An
+  // exception from a frame that the step was not watching hides the first instruction of its handler.
+  bool is_repeated_out, skips_instruction;
   bool is_single;        // The step demands stepping mode.
   const Method *skipped; // The last method found not to be worth entering.
   TrapSet traps;

@@ -3,9 +3,9 @@
 #include "vm/debug/jdwp/connection.h"
 #include "vm/debug/record/recording.h"
 
-static const Command *const tables[] = {vm_commands,      type_commands,   method_commands, object_commands,
-                                        array_commands,   invoke_commands, thread_commands, frame_commands,
-                                        request_commands, heap_commands,   record_commands};
+static const Command *const tables[] = {
+    vm_commands,     type_commands,  method_commands,  object_commands, array_commands,      invoke_commands,
+    thread_commands, frame_commands, request_commands, heap_commands,   allocation_commands, record_commands};
 
 static bool vm_is_dead;
 

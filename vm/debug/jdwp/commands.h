@@ -23,7 +23,7 @@ typedef struct Command {
 // Each ends with a zeroed entry.
 extern const Command vm_commands[], type_commands[], method_commands[], object_commands[], array_commands[],
     invoke_commands[], thread_commands[], frame_commands[], request_commands[], heap_commands[],
-    record_commands[];
+    allocation_commands[], record_commands[];
 
 // Runs the call's command and queues its reply.
 void commands_run(Call *call);

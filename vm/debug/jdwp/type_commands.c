@@ -120,22 +120,17 @@ static void superclass(Call *call, Class *cls) {
   put_class(call->out, class_is_interface(cls) ? NULL : cls->super);
 }
 
-// Adds its array classes too.
 static void add_visible(Class *cls, void *context) {
   List *list = context;
-  for (; cls; cls = cls->array_class) {
-    list_add(list);
-    put_tagged_class(list->out, cls);
-  }
+  list_add(list);
+  put_tagged_class(list->out, cls);
 }
 
 static void visible_classes(Call *call) {
   Object *loader = read_instance(call, known.ClassLoader, JDWP_ERROR_INVALID_CLASS_LOADER);
   if (!loader) return;
   List list = list_begin(call->out);
-  loader_each_visible_class(loader_of(loader), add_visible, &list);
-  for (const char *type = "ZBCSIJFD"; *type; type++)
-    add_visible(class_of_primitive_array((BasicType)*type), &list);
+  loader_each_nameable_class(loader_of(loader), add_visible, &list);
 }
 
 const Command type_commands[] = {

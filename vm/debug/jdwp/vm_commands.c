@@ -5,6 +5,7 @@
 #include "vm/debug/core/report.h"
 #include "vm/debug/jdwp/commands.h"
 #include "vm/debug/record/recording.h"
+#include "vm/debug/redefine/redefine.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/strings.h"
 
@@ -146,6 +147,21 @@ static void dispose_objects(Call *call) {
 
 static void hold_events(Call *call) { events_hold(call->code == JDWP_VM_HOLD_EVENTS); }
 
+static void redefine(Call *call) {
+  enum { MAX_CLASSES = 1 << 20 };
+  VEC(Redefinition) redefinitions = {0};
+  int32_t count = read_count(call);
+  require(call, count <= MAX_CLASSES, JDWP_ERROR_ILLEGAL_ARGUMENT);
+  while (count-- && !failed(call)) {
+    Class *cls = read_class(call);
+    size_t size_bytes = read_count(call);
+    vec_push(&redefinitions, (Redefinition){cls, cursor_take(&call->in, size_bytes), size_bytes, false});
+    require(call, cls && class_is_modifiable(cls), JDWP_ERROR_NOT_IMPLEMENTED);
+  }
+  if (!failed(call)) call->error = redefine_classes(call->t, redefinitions.items, redefinitions.count);
+  vec_destroy(&redefinitions);
+}
+
 // Line tables hold the class file's own lines, and debuggers apply strata themselves.
 static void set_default_stratum(Call *call) { free(read_text(call)); }
 
@@ -189,6 +205,7 @@ const Command vm_commands[] = {
     {JDWP_VM_DISPOSE_OBJECTS, .handle = dispose_objects},
     {JDWP_VM_HOLD_EVENTS, .handle = hold_events},
     {JDWP_VM_RELEASE_EVENTS, .handle = hold_events},
+    {JDWP_VM_REDEFINE_CLASSES, NEEDS_PRESENT, .handle = redefine},
     {JDWP_VM_SET_DEFAULT_STRATUM, .handle = set_default_stratum},
     {JDWP_VM_ALL_MODULES, .handle = all_modules},
     {JDWP_MODULE_NAME, .handle = describe_module},

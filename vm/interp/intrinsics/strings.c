@@ -145,7 +145,7 @@ INTRINSIC(utf16_get) {
 }
 
 INTRINSIC(utf16_put) {
-  uint16_t *unit = array_span(args[0].ref, 1, args[1].i, 1);
+  uint16_t *unit = hooks.heap_write ? NULL : array_span(args[0].ref, 1, args[1].i, 1);
   if (unit) *unit = (uint16_t)args[2].i;
   return unit;
 }

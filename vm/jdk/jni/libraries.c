@@ -2,6 +2,7 @@
 #include "vm/jdk/jni/libraries.h"
 
 #include "common/map.h"
+#include "common/text.h"
 #include "vm/jdk/entry.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/options.h"
@@ -13,6 +14,7 @@
 static Mutex libraries_lock;
 static TextMap jdk_libraries;
 static VEC(void *) agent_libraries;
+static VEC(char *) method_prefixes;
 
 static void *jdk_library(const char *name) {
   LOCK_SCOPE(&libraries_lock);
@@ -41,6 +43,18 @@ void *agent_library_symbol(const char *symbol) {
     void *function = dlsym(*handle, symbol);
     if (function) return function;
   }
+  return NULL;
+}
+
+void native_add_method_prefix(const char *prefix) {
+  LOCK_SCOPE(&libraries_lock);
+  vec_push(&method_prefixes, xstrdup(prefix));
+}
+
+const char *native_strip_method_prefix(const char *name) {
+  LOCK_SCOPE(&libraries_lock);
+  vec_each (prefix, &method_prefixes)
+    if (text_starts_with(name, *prefix)) return name + strlen(*prefix);
   return NULL;
 }
 

@@ -11,3 +11,7 @@ void *jdk_library_symbol(const char *library, const char *symbol);
 void native_add_agent_library(void *handle);
 // NULL if no such library has it.
 void *agent_library_symbol(const char *symbol);
+// Lets an agent wrap native methods: one whose name has this prefix may bind to the function for the rest.
+void native_add_method_prefix(const char *prefix);
+// The name without such a prefix, or NULL if it has none.
+const char *native_strip_method_prefix(const char *name);

@@ -84,6 +84,22 @@ static bool throw_unsatisfied(Thread *t, const Method *method) {
   return false;
 }
 
+static void *find_by_name(Thread *t, const Method *method, const char *method_name) {
+  Buffer name = {0};
+  buffer_puts(&name, "Java_");
+  append_mangled(&name, method->holder->name->text, method->holder->name->length);
+  buffer_puts(&name, "_");
+  append_mangled(&name, method_name, strlen(method_name));
+  char *short_name = xstrdup(buffer_text(&name));
+  buffer_puts(&name, "__");
+  append_mangled(&name, method->descriptor->text + 1, strcspn(method->descriptor->text + 1, ")"));
+
+  void *function = find_function(t, method, (const char *[]){short_name, buffer_text(&name)});
+  free(short_name);
+  buffer_destroy(&name);
+  return function;
+}
+
 bool native_bind(Thread *t, Method *method) {
   if (method->linker == LINKER_TO_NATIVE) {
     store_release(&method->native_function, (void *)foreign_downcall);
@@ -94,18 +110,10 @@ bool native_bind(Thread *t, Method *method) {
     store_release(&method->builtin, builtin);
     return true;
   }
-  Buffer name = {0};
-  buffer_puts(&name, "Java_");
-  append_mangled(&name, method->holder->name->text, method->holder->name->length);
-  buffer_puts(&name, "_");
-  append_mangled(&name, method->name->text, method->name->length);
-  char *short_name = xstrdup(buffer_text(&name));
-  buffer_puts(&name, "__");
-  append_mangled(&name, method->descriptor->text + 1, strcspn(method->descriptor->text + 1, ")"));
-
-  void *function = find_function(t, method, (const char *[]){short_name, buffer_text(&name)});
-  free(short_name);
-  buffer_destroy(&name);
+  void *function = NULL;
+  for (const char *name = method->name->text; name && !function && !t->exception;
+       name = native_strip_method_prefix(name))
+    function = find_by_name(t, method, name);
   if (t->exception) return false;
   if (!function) return throw_unsatisfied(t, method);
   store_release(&method->native_function, function);

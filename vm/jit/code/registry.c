@@ -155,6 +155,17 @@ void registry_invalidate(bool (*is_invalid)(const CompiledCode *code, const void
   if (any) sweep();
 }
 
+void registry_retarget(const Method *method, Method *obsolete) {
+  for (const CompiledCode *code = registry.newest; code; code = code->next) {
+    for (uint32_t i = 0; code->is_invalid && i < code->sites.count; i++) {
+      const ReferenceMap *map = site_map(code, &code->sites.items[i]);
+      const FrameRecord *record = map_first_frame(map);
+      for (uint32_t left = map->frame_count; left; left--, record = record_next_frame(record))
+        if (record_method(record) == method) ((FrameRecord *)record)->method = (uint32_t)(uintptr_t)obsolete;
+    }
+  }
+}
+
 // The older code goes, whether it is hot or not; what is hot comes back.
 void registry_make_room(Thread *t) {
   world_stop(t);

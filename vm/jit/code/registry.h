@@ -15,5 +15,9 @@ void registry_make_room(Thread *t);
 void registry_invalidate(bool (*is_invalid)(const CompiledCode *code, const void *context),
                          const void *context);
 
+// With the world stopped. Makes the invalid code that holds the method describe its frames as those of
+// `obsolete`.
+void registry_retarget(const Method *method, Method *obsolete);
+
 // Leaf. Returns NULL if there is no code for this loop.
 CompiledCode *registry_loop_code(const MethodJit *history, uint32_t bci);
