@@ -57,7 +57,8 @@ static const char without_effect[] =
     // Diagnostics.
     "AllowRedefinitionToAddDeleteMethods AllowUserSignalHandlers AsyncLogBufferSize CITime CheckJNICalls "
     "DTrace* DebugNonSafepoints DisplayVMOutput* DumpReplayDataOnError ErrorFileToStd* ErrorLogTimeout "
-    "ExtendedDTraceProbes ExtensiveErrorReports FailOverToOldVerifier VerifyMethodHandles ScavengeRootsInCode FlightRecorder FlightRecorderOptions "
+    "ExtendedDTraceProbes ExtensiveErrorReports FailOverToOldVerifier VerifyMethodHandles "
+    "ScavengeRootsInCode FlightRecorder FlightRecorderOptions "
     "FullGCHeapDumpLimit GCLogFileSize JavaMonitorsInStackTrace LogCompilation LogFile LogVMOutput "
     "MaxJNILocalCapacity NumberOfGCLogFiles PerfData* PrintAdaptiveSizePolicy PrintAssembly "
     "PrintClassHistogramAfterFullGC PrintClassHistogramBeforeFullGC PrintCodeCache "

@@ -10,10 +10,10 @@ static void check_refused(const char *option, const char *message) {
 }
 
 TEST(a_production_command_line_starts_with_one_warning) {
-  Outcome outcome = run(
-      CJVM, "-server", "-Xms64m", "-Xmx64m", "-XX:+UnlockExperimentalVMOptions", "-XX:G1HeapRegionSize=16M",
-      "-XX:+UseStringDeduplication", "-XX:MetaspaceSize=96m", "-XX:+UseCompressedOops",
-      "-XX:StartFlightRecording:filename=x.jfr", "-Xshare:off", "-Xverify:remote", SHOW, "ran");
+  Outcome outcome = run(CJVM, "-server", "-Xms64m", "-Xmx64m", "-XX:+UnlockExperimentalVMOptions",
+                        "-XX:G1HeapRegionSize=16M", "-XX:+UseStringDeduplication", "-XX:MetaspaceSize=96m",
+                        "-XX:+UseCompressedOops", "-XX:StartFlightRecording:filename=x.jfr", "-Xshare:off",
+                        "-Xverify:remote", SHOW, "ran");
   assert_string_equal(outcome.out, "[ran]\n");
   assert_string_equal(outcome.err,
                       "cjvm: warning: these options have no effect here: -XX:G1HeapRegionSize=16M "
