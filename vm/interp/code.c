@@ -69,7 +69,7 @@ static Code *ensure_code(Method *method, bool exact) {
   LOCK_SCOPE(&code_lock);
   struct Translation *translation = translation_of(method);
   Code **code = exact ? &translation->exact : &translation->fast;
-  Code *archived = exact ? NULL : (Code *)(uintptr_t)method->archived_code;
+  Code *archived = exact || translation->logged ? NULL : (Code *)(uintptr_t)method->archived_code;
   if (!*code) store_release(code, archived ? archived : translate(method, exact));
   code_route(method);
   return *code;

@@ -314,7 +314,7 @@ static void translate_all(Translator *tr, const Method *method, bool exact, Stop
   uint32_t length = method->code_length;
   *tr = (Translator){.emitter = {.method = method, .exact = exact, .observer = observer}};
   Emitter *e = &tr->emitter;
-  e->logged = method->translations->logged;
+  e->logged = method->translations && method->translations->logged;
   e->is_target = tr->is_target = arena_alloc(&tr->arena, length + 1);
   e->stack = arena_array(&tr->arena, Operand, method->max_stack + 1); // swap borrows one.
   e->highest_slot = e->stack_base = frame_stack_base(method);
