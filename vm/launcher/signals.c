@@ -21,6 +21,7 @@ enum { DISPATCHER_STACK_BYTES = 2 * MIB, TICK_NANOS = 50 * NANOS_PER_MILLI };
 static uint32_t pending[NSIG];
 static uint32_t arrivals; // A futex.
 
+// NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): errno and the futex system call are safe here.
 static void on_signal(int number) {
   int saved_errno = errno;
   fetch_add(&pending[number], 1);
@@ -28,6 +29,7 @@ static void on_signal(int number) {
   futex_wake_all(&arrivals);
   errno = saved_errno;
 }
+// NOLINTEND(bugprone-signal-handler,cert-sig30-c)
 
 // Unlike SIG_IGN, a handler is not passed on to child processes.
 static void ignore_signal(int number UNUSED) {}

@@ -94,7 +94,7 @@ static JNIEnv *attached_env(void) {
 void foreign_upcall(const Upcall *upcall, uint64_t *words) {
   ENTER_VM(attached_env());
   const ForeignSignature *signature = upcall->signature;
-  uint64_t return_buffer[4];
+  uint64_t return_buffer[4] = {0};
   words[WORD_RETURN_BUFFER] = (uintptr_t)return_buffer;
   Value slots[MAX_ARGUMENT_SLOTS], *slot = slots;
   *slot++ = ref_value(*upcall->target);
