@@ -196,7 +196,7 @@ static Class *publish(Class *cls, const char *source) {
     cls->package->boot_source = symbol_of(source)->text;
   class_join_hierarchy(cls);
   loader_list_class(cls);
-  class_counts.loaded++;
+  fetch_add(&class_counts.loaded, 1);
   return NULL;
 }
 

@@ -16,5 +16,5 @@ static inline void barrier_after_store(const Ref *slot) {
 static inline void barrier_after_copy(const void *start, size_t size_bytes) {
   if (!size_bytes) return;
   uintptr_t first = (uintptr_t)start >> CARD_SHIFT, last = ((uintptr_t)start + size_bytes - 1) >> CARD_SHIFT;
-  memset(heap_cards + first, CARD_DIRTY, last - first + 1);
+  for (uintptr_t card = first; card <= last; card++) store_relaxed(&heap_cards[card], CARD_DIRTY);
 }

@@ -8,9 +8,6 @@
 #include "vm/runtime/frames.h"
 #include "vm/runtime/options.h"
 
-// Objects wait this many turns between being prefetched and being read.
-enum { PREFETCH_DISTANCE = 8 };
-
 typedef struct Marker {
   Worklist *work;
   uint32_t worker;

@@ -14,6 +14,9 @@ typedef uint64_t Task;
 // Long arrays are scanned a slice at a time, which bounds the stack and lets others take the rest.
 enum { ARRAY_SLICE_LENGTH = 128 };
 
+// Tracing lets this many turns pass between prefetching an object and reading it.
+enum { PREFETCH_DISTANCE = 8 };
+
 static inline Task array_task(const Object *array, uint32_t index) {
   return (uint64_t)ref_encode(array) << 32 | index << 1 | 1;
 }

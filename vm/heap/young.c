@@ -3,13 +3,14 @@
 #include "vm/heap/young.h"
 
 #include "common/clock.h"
+#include "vm/heap/cards.h"
 #include "vm/heap/cells.h"
 #include "vm/heap/references.h"
 #include "vm/heap/roots.h"
 #include "vm/heap/spaces.h"
 #include "vm/heap/worklist.h"
 
-enum { COPY_BUFFER_BYTES = 32 * KIB, STRIPE_CARDS = 512, CARDS_PER_WORD = sizeof(uint64_t) };
+enum { COPY_BUFFER_BYTES = 32 * KIB };
 
 typedef union Header {
   Object fields;
@@ -159,14 +160,22 @@ SPECIALIZED Object *evacuate(Copier *copier, Object *object, bool shared) {
   return copy;
 }
 
+// Objects wait in a short queue while they are fetched into the cache.
 SPECIALIZED void drain_as(Copier *copier, bool shared) {
-  for (Worklist *work = copier->work; !worklist_is_empty(work);) {
-    Task task = worklist_pop(work, shared);
-    if (UNLIKELY(task_is_array(task))) {
-      push_run(copier, worklist_slice_array(work, task_array(task), task_index(task)));
-      continue;
+  Worklist *work = copier->work;
+  Ref *waiting[PREFETCH_DISTANCE];
+  for (size_t added = 0, taken = 0;;) {
+    while (added - taken < PREFETCH_DISTANCE && !worklist_is_empty(work)) {
+      Task task = worklist_pop(work, shared);
+      if (UNLIKELY(task_is_array(task))) {
+        push_run(copier, worklist_slice_array(work, task_array(task), task_index(task)));
+      } else {
+        __builtin_prefetch(ref_decode(*(Ref *)task), 1);
+        waiting[added++ % PREFETCH_DISTANCE] = (Ref *)task;
+      }
     }
-    Ref *slot = (Ref *)task;
+    if (added == taken) return;
+    Ref *slot = waiting[taken++ % PREFETCH_DISTANCE];
     Object *copy = evacuate(copier, ref_decode(*slot), shared);
     *slot = ref_encode(copy);
     if (is_young(copy) && !is_young(slot)) barrier_after_store(slot);
@@ -192,44 +201,12 @@ static void visit_root(RootVisitor *visitor UNUSED, Object **slot) {
   if (is_young(*slot)) *slot = keep(*slot);
 }
 
-static inline void push_slot_within(Copier *copier, Ref *slot, SlotRun bounds) {
-  if (slot >= bounds.start && slot < bounds.end) push_slot(copier, slot);
-}
-
-// An old Reference keeps a young referent until the next full collection.
-static void scan_card(Copier *copier, uintptr_t card) {
-  char *start = (char *)(card << CARD_SHIFT), *end = start + CARD_BYTES;
-  // Objects are being promoted into the rest of the last card, and may have dirtied it.
-  if (end <= old_top_before)
-    store_relaxed(&heap_cards[card], CARD_CLEAN);
-  else
-    end = old_top_before;
-  SlotRun bounds = {(Ref *)start, (Ref *)end};
-  for (char *at = (char *)ref_decode(spaces.card_objects[card]); at < end;) {
-    Object *object = (Object *)at;
-    if (is_filler(object)) {
-      at += filler_bytes(object);
-      continue;
-    }
-    const Class *cls = object_class(object);
-    at += object_bytes_as(object, cls);
-    each_field_slot (slot, object, cls) push_slot_within(copier, slot, bounds);
-    if (cls->shape == SHAPE_INSTANCE) continue;
-    if (cls->shape == SHAPE_REFERENCE) push_slot_within(copier, referent_slot(object), bounds);
-    SlotRun run = object_slot_run(object, cls);
-    push_run(copier, (SlotRun){MAX(run.start, bounds.start), MIN(run.end, bounds.end)});
-  }
-}
-
 static void scan_cards(Copier *copier) {
   uintptr_t end = ((uintptr_t)old_top_before + CARD_BYTES - 1) >> CARD_SHIFT;
   for (uintptr_t stripe; (stripe = fetch_add(&next_stripe, STRIPE_CARDS)) < end;) {
-    for (uintptr_t word = stripe; word < MIN(stripe + STRIPE_CARDS, end); word += CARDS_PER_WORD) {
-      if (LIKELY(!load_relaxed((uint64_t *)(heap_cards + word)))) continue;
-      for (uintptr_t card = MIN(word + CARDS_PER_WORD, end); card-- > word;)
-        if (load_relaxed(&heap_cards[card])) scan_card(copier, card);
-      drain(copier);
-    }
+    DirtyCards dirty;
+    cards_take_dirty(&dirty, stripe, old_top_before);
+    while (cards_push_young_slots(&dirty, copier->work)) drain(copier);
   }
 }
 

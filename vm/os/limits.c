@@ -13,13 +13,15 @@
 #define CGROUP_ROOT "/sys/fs/cgroup"
 #define UNLIMITED UINT64_MAX
 
+const char *limits_root = "";
+
 typedef struct Text {
   char chars[4096];
 } Text;
 
 static bool read_small_file(const char *folder, const char *name, Text *text) {
   char path[PATH_MAX];
-  if (snprintf(path, sizeof path, "%s/%s", folder, name) >= (int)sizeof path) return false;
+  if (snprintf(path, sizeof path, "%s%s/%s", limits_root, folder, name) >= (int)sizeof path) return false;
   int fd = open(path, O_RDONLY | O_CLOEXEC);
   if (fd < 0) return false;
   ssize_t length = read(fd, text->chars, sizeof text->chars - 1);

@@ -3,6 +3,9 @@
 
 #include "common/base.h"
 
+// Where /proc and /sys are looked for: "", except in tests.
+extern const char *limits_root;
+
 // Each looks at the control groups only if asked to.
 uint64_t limits_memory_bytes(bool in_container);
 uint32_t limits_processor_count(bool in_container);

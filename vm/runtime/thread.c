@@ -76,7 +76,7 @@ static Thread *thread_new(size_t stack_bytes, bool daemon, bool internal) {
   if (!internal) {
     thread_counts.started++;
     thread_counts.daemons += daemon;
-    thread_counts.live++;
+    fetch_add(&thread_counts.live, 1);
     thread_counts.peak = MAX(thread_counts.peak, thread_counts.live);
   }
   return thread;
@@ -86,7 +86,7 @@ static Thread *thread_new(size_t stack_bytes, bool daemon, bool internal) {
 static void uncount(Thread *thread) {
   if (thread->internal) return;
   thread->internal = true;
-  thread_counts.live--;
+  fetch_add(&thread_counts.live, -1);
   thread_counts.daemons -= thread->daemon;
   condition_broadcast(&thread_left);
 }

@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "vm/classes/loader.h"
 #include "vm/heap/heap.h"
+#include "vm/jdk/library.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/flags.h"
 #include "vm/runtime/handles.h"
@@ -12,6 +13,8 @@
 #include "vm/service/gc_log.h"
 #include "vm/service/heap_dump.h"
 #include "vm/service/histogram.h"
+#include "vm/service/loader_report.h"
+#include "vm/service/names.h"
 #include "vm/service/thread_dump.h"
 
 typedef const char *const *Values;
@@ -54,6 +57,29 @@ static bool collect(Thread *t, Values values UNUSED, Buffer *out UNUSED) {
 
 static bool run_finalization(Thread *t, Values values UNUSED, Buffer *out UNUSED) {
   call_static_named(t, "java/lang/System", "runFinalization", "()V");
+  return true;
+}
+
+static bool print_finalizer_queue(Thread *t, Values values UNUSED, Buffer *out) {
+  const Object *entries = call_static_named(t, "java/lang/ref/FinalizerHistogram", "getFinalizerHistogram",
+                                            "()[Ljava/lang/ref/FinalizerHistogram$Entry;")
+                              .ref;
+  if (!entries) return false;
+  buffer_puts(out, array_length(entries)
+                       ? "Unreachable instances waiting for finalization\n#instances  class name\n"
+                         "-----------------------\n"
+                       : "No instances waiting for finalization found\n");
+  for (int32_t i = 0; i < array_length(entries); i++) {
+    const Object *entry = array_ref(entries, i);
+    buffer_printf(out, "%10d  ", GET_INT(entry, instanceCount));
+    print_string(out, GET_REF(entry, className));
+    buffer_puts(out, "\n");
+  }
+  return true;
+}
+
+static bool print_loaders(Thread *t, Values values UNUSED, Buffer *out) {
+  loader_report_print(t, out);
   return true;
 }
 
@@ -186,6 +212,7 @@ const Command command_table[] = {
     {"GC.class_histogram", "Count the instances and bytes of each class.", .run = class_histogram, .parameters = {
         {"-all", PARAMETER_SWITCH, "Count unreachable objects too, rather than collect first"},
         {"-parallel", PARAMETER_OPTION, "Accepted and ignored"}}},
+    {"GC.finalizer_info", "Count the objects that wait for finalization.", .run = print_finalizer_queue},
     {"GC.heap_dump", "Write an HPROF dump of the heap.", .run = dump_heap, .parameters = {
         {"filename", PARAMETER_REQUIRED, "The file to write"},
         {"-all", PARAMETER_SWITCH, "Include unreachable objects"},
@@ -208,6 +235,7 @@ const Command command_table[] = {
     {"Thread.print", "Show all threads' stacks, and any deadlocks.", .run = print_threads, .parameters = {
         {"-l", PARAMETER_SWITCH, "List the java.util.concurrent locks that each thread holds"},
         {"-e", PARAMETER_SWITCH, "Accepted and ignored"}}},
+    {"VM.classloader_stats", "Show the classes and metadata of each class loader.", .run = print_loaders},
     {"VM.command_line", "Show how the VM was started.", .run = print_command_line},
     {"VM.dynlibs", "Show the process's memory mappings.", .run = print_mappings},
     {"VM.flags", "Show the flags that are not at their defaults.", .run = print_flags, .parameters = {

@@ -5,6 +5,7 @@
 #include "vm/classes/unloading.h"
 #include "vm/heap/sizing.h"
 #include "vm/heap/statistics.h"
+#include "vm/jit/jit.h"
 #include "vm/runtime/hooks.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/safepoint.h"
@@ -106,6 +107,7 @@ static void update(void) {
   update_collector("sun.gc.collector.1", &collection_totals[COLLECTION_FULL]);
   update_classes();
   update_threads();
+  put_ticks("java.ci", "totalTime", jit_total_nanos());
   const Collection *young = &collection_totals[COLLECTION_YOUNG].last,
                    *full = &collection_totals[COLLECTION_FULL].last;
   const char *last = (young->end_nanos > full->end_nanos ? young : full)->cause;

@@ -33,7 +33,7 @@ static void count_object(Object *object, void *context) {
 
 static int compare_rows(const void *a, const void *b) {
   const Row *first = *(Row *const *)a, *second = *(Row *const *)b;
-  if (first->size_bytes != second->size_bytes) return first->size_bytes < second->size_bytes ? 1 : -1;
+  if (first->size_bytes != second->size_bytes) return COMPARE(second->size_bytes, first->size_bytes);
   return strcmp(first->cls->name->text, second->cls->name->text);
 }
 
@@ -58,7 +58,7 @@ void histogram_print(Thread *t, bool live_only, Buffer *out) {
   Histogram histogram = {0};
   world_stop(t);
   heap_each_object(count_object, &histogram);
-  qsort(histogram.rows.items, histogram.rows.count, sizeof(Row *), compare_rows);
+  vec_sort(&histogram.rows, compare_rows);
   print_rows(&histogram, out);
   world_resume(t);
   map_destroy(&histogram.by_class);

@@ -95,8 +95,7 @@ static void write_sample(const Sample *sample, void *context) {
 }
 
 static int compare_addresses(const void *a, const void *b) {
-  const Object *first = ((const TracedObject *)a)->object, *second = ((const TracedObject *)b)->object;
-  return (first > second) - (first < second);
+  return COMPARE(((const TracedObject *)a)->object, ((const TracedObject *)b)->object);
 }
 
 void snapshot_write_allocation_traces(Snapshot *snapshot) {
@@ -108,8 +107,7 @@ void snapshot_write_allocation_traces(Snapshot *snapshot) {
   snapshot_symbol(snapshot, symbol_of(note));
   snapshot->last_trace_serial = MAX(snapshot->last_trace_serial, HPROF_EMPTY_TRACE);
   samples_each(write_sample, &traces);
-  if (snapshot->traced.count)
-    qsort(snapshot->traced.items, snapshot->traced.count, sizeof(TracedObject), compare_addresses);
+  vec_sort(&snapshot->traced, compare_addresses);
   map_destroy(&traces.frame_ids);
   map_destroy(&traces.trace_serials);
   vec_destroy(&traces.ids);

@@ -164,14 +164,14 @@ typedef struct CellCounter {
 static void count_cell(RootVisitor *visitor, Object **slot UNUSED) { ((CellCounter *)visitor)->count++; }
 
 static int compare_serials(const void *a, const void *b) {
-  return (int)((*(Thread *const *)a)->serial - (*(Thread *const *)b)->serial);
+  return COMPARE((*(Thread *const *)a)->serial, (*(Thread *const *)b)->serial);
 }
 
 static void print_threads(Buffer *out, bool with_synchronizers) {
   ThreadList threads = {0};
   each_thread (thread)
     if (thread->object && !thread->internal) vec_push(&threads, thread);
-  if (threads.count) qsort(threads.items, threads.count, sizeof(Thread *), compare_serials);
+  vec_sort(&threads, compare_serials);
   OwnedSynchronizers synchronizers =
       with_synchronizers ? synchronizers_find_owned() : (OwnedSynchronizers){0};
   vec_each (thread, &threads) {

@@ -59,6 +59,11 @@ TEST(a_failed_promotion_loses_nothing) {
   }
 }
 
+TEST(references_reach_the_top_of_the_largest_heap) {
+  assert_digests(expected_digests("5", STEPS, ROOTS), "-Xmx30g", "-XX:NewSize=1m", "Shuffle", "5", STEPS,
+                 ROOTS);
+}
+
 TEST(epsilon_never_collects) {
   Outcome roomy = run_cjvm("-XX:+UseEpsilonGC", "-Xmx160m", "-verbose:gc", "Sizes", "garbage");
   assert_status(roomy, 0);
@@ -93,6 +98,7 @@ int main(void) {
       cmocka_unit_test(random_settings_keep_random_graphs),
       cmocka_unit_test(parallel_stress_keeps_random_graphs),
       cmocka_unit_test(a_failed_promotion_loses_nothing),
+      cmocka_unit_test(references_reach_the_top_of_the_largest_heap),
       cmocka_unit_test(epsilon_never_collects),
       cmocka_unit_test(flags_choose_the_collector),
   };

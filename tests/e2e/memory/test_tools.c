@@ -52,6 +52,7 @@ TEST(jinfo_reads_and_sets_flags) {
 TEST(jcmd_runs_commands_and_explains_mistakes) {
   static const char script[] =
       "help\nhelp GC.heap_dump\nVM.log what=gc decorators=none\nGC.run\nGC.heap_info\n"
+      "GC.finalizer_info\nVM.classloader_stats\n"
       "VM.set_flag NewRatio 3\n";
   scratch_write("commands", script, sizeof script - 1);
   Outcome outcome = run_cjvm("Watched", TOOL("jcmd"), "PID", "-f", "commands", ";", TOOL("jcmd"), "PID",
@@ -60,14 +61,21 @@ TEST(jcmd_runs_commands_and_explains_mistakes) {
   assert_matches(outcome.out, "^Syntax: GC.heap_dump <filename> \\[-all\\]");
   assert_matches(outcome.out, "^GC\\(1\\) Pause Full \\(Diagnostic Command\\)");
   assert_matches(outcome.out, "^  eden space [0-9]+K");
+  assert_matches(outcome.out, "^No instances waiting for finalization found$");
+  assert_matches(
+      outcome.out,
+      "^0x[0-9a-f]{16}  0x[0-9a-f]{16} +[0-9]+ +[0-9]+  jdk.internal.loader.ClassLoaders.AppClassLoader$");
   assert_contains(outcome.err, "flag 'NewRatio' cannot be changed");
   assert_contains(outcome.err, "Unknown argument '-x' in diagnostic command.");
 }
 
-TEST(the_tools_of_every_jdk_can_attach) {
+TEST(every_jdk_can_attach_and_be_attached_to) {
   each_jdk (jdk) {
     Outcome outcome = run_cjvm("Watched", format_text("%s/bin/jcmd", jdk->home), "PID", "VM.version");
     assert_contains(outcome.out, "cjvm version " CJ_VERSION);
+    outcome = run(jdk->java, ALTJVM, "-cp", PROGRAMS("memory"), "Watched",
+                  format_text("%s/bin/jstack", jdk->home), "PID");
+    assert_contains(outcome.out, "Found 1 deadlock.");
   }
 }
 
@@ -103,7 +111,7 @@ int main(void) {
       cmocka_unit_test(jps_and_jstat_read_the_counters),
       cmocka_unit_test(jinfo_reads_and_sets_flags),
       cmocka_unit_test(jcmd_runs_commands_and_explains_mistakes),
-      cmocka_unit_test(the_tools_of_every_jdk_can_attach),
+      cmocka_unit_test(every_jdk_can_attach_and_be_attached_to),
       cmocka_unit_test(the_quit_signal_prints_the_state),
       cmocka_unit_test(the_socket_and_counters_are_private_and_go_at_exit),
       cmocka_unit_test(attaching_can_be_disabled),
