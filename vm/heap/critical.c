@@ -1,5 +1,6 @@
 // Critical regions hold collections off. A collection that waits for them holds new ones off in turn. Threads
-// enter and leave while running, so a stopped world shows exactly who is inside, and neither needs an atomic step.
+// enter and leave while running, so a stopped world shows exactly who is inside, and neither needs an atomic
+// step.
 #include "vm/heap/collection.h"
 #include "vm/heap/heap.h"
 #include "vm/runtime/safepoint.h"
@@ -19,7 +20,8 @@ void heap_enter_critical(Thread *t) {
 }
 
 void heap_leave_critical(Thread *t) {
-  if (!t->tlab.critical_depth || --t->tlab.critical_depth || LIKELY(!load_relaxed(&collections_waiting))) return;
+  if (!t->tlab.critical_depth || --t->tlab.critical_depth || LIKELY(!load_relaxed(&collections_waiting)))
+    return;
   fetch_add(&departures, 1);
   futex_wake_all(&departures);
 }

@@ -58,6 +58,7 @@ static struct Translation *translation_of(Method *method) {
   struct Translation *translation = loader_alloc(method->holder->owner, sizeof *translation);
   const IntrinsicEntry *entry = intrinsic_for(method);
   translation->intrinsic = entry ? entry->function : NULL;
+  translation->always_intrinsic = entry && entry->kind == INTRINSIC_ALWAYS;
   translation->wants_profile = entry && entry->kind == INTRINSIC_SMALL && compiler.method_is_hot;
   translation->intrinsic_writes = entry && entry->kind == INTRINSIC_WRITES;
   translation->logged = journal.active;

@@ -28,6 +28,7 @@ struct Translation {
   bool intrinsic_writes;
   uint32_t trap_count;
   bool use_compiled;
+  bool always_intrinsic;
   bool wants_profile; // The compiler uses its bytecode, not its intrinsic.
 };
 

@@ -406,7 +406,8 @@ ENTER_NATIVE:
 ENTER_INTRINSIC: {
   Value computed;
   const struct Translation *translation = frame_header(slots)->method->translations;
-  if (LIKELY(table == plain && !(hooks.heap_write && translation->intrinsic_writes) && translation->intrinsic(slots, &computed))) { RETURN(computed); }
+  bool allowed = LIKELY(table == plain) ? !(hooks.heap_write && translation->intrinsic_writes) : translation->always_intrinsic;
+  if (LIKELY(allowed && translation->intrinsic(slots, &computed))) { RETURN(computed); }
   if (!translation->use_compiled) goto interpreted;
 }
 ENTER_COMPILED: {

@@ -22,8 +22,8 @@ static bool spells(const Object *string, const Symbol *symbol) {
          memcmp(array_data(value), symbol->text, symbol->length) == 0;
 }
 
-// Stack traces and reflection ask for the same few names over and over, so recent answers are kept in weak cells
-// that need no lock. They hold only ASCII, whose bytes are the same in a string and a symbol.
+// Stack traces and reflection ask for the same few names over and over, so recent answers are kept in weak
+// cells that need no lock. They hold only ASCII, whose bytes are the same in a string and a symbol.
 Object *library_string(Thread *t, const Symbol *symbol) {
   static Handle recent[1024];
   if (!symbol) return NULL;

@@ -56,6 +56,7 @@ static inline bool frame_read_local(const StackFrame *frame, uint32_t slot, Basi
   return frame->activation->kind->read_local(frame, slot, type, value);
 }
 
-// Leaves. Reflection and method handles call on behalf of others, so the search for a caller passes over them.
+// Leaves. Reflection and method handles call on behalf of others, so the search for a caller passes over
+// them.
 bool class_is_method_accessor(const Class *cls);
 bool method_only_forwards(const Method *method);

@@ -1,5 +1,5 @@
-// The fields of the library's classes by name, for those that classes/known.h does not list. Each use remembers
-// its field, so only the first pays for the search.
+// The fields of the library's classes by name, for those that classes/known.h does not list. Each use
+// remembers its field, so only the first pays for the search.
 #pragma once
 
 #include "vm/runtime/access.h"
@@ -12,9 +12,9 @@ static inline uint32_t named_offset(const Field **cache, const Object *object, c
 }
 
 // Leaves, for instances of boot classes. They evaluate `object` twice.
-#define OFFSET_IN(object, name)                   \
-  ({                                              \
-    static const Field *named_field_;             \
+#define OFFSET_IN(object, name)                 \
+  ({                                            \
+    static const Field *named_field_;           \
     named_offset(&named_field_, object, #name); \
   })
 #define GET_REF(object, name) field_ref(object, OFFSET_IN(object, name))

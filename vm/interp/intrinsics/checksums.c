@@ -1,5 +1,6 @@
-// CRC-32 and CRC-32C, by carry-less multiplication: a run of 16 bytes times x^n modulo the polynomial has the same
-// checksum as that run followed by n zero bits, so it can be folded into the bytes that come n bits later.
+// CRC-32 and CRC-32C, by carry-less multiplication: a run of 16 bytes times x^n modulo the polynomial has the
+// same checksum as that run followed by n zero bits, so it can be folded into the bytes that come n bits
+// later.
 #include "vm/interp/intrinsics/support.h"
 
 #ifdef __x86_64__
@@ -42,7 +43,8 @@ static uint32_t update_by_bytes(const Crc *crc, uint32_t state, const uint8_t *b
 }
 
 WITH("pclmul") static inline __m128i fold(__m128i run, const uint64_t *factors, __m128i later) {
-  return _mm_clmulepi64_si128(run, load_128(factors), 0x00) ^ _mm_clmulepi64_si128(run, load_128(factors), 0x11) ^ later;
+  return _mm_clmulepi64_si128(run, load_128(factors), 0x00) ^
+         _mm_clmulepi64_si128(run, load_128(factors), 0x11) ^ later;
 }
 
 WITH("pclmul") static uint32_t update(const Crc *crc, uint32_t state, const uint8_t *bytes, size_t count) {
@@ -69,7 +71,8 @@ WITH("pclmul") static uint32_t update(const Crc *crc, uint32_t state, const uint
 // (checksum, bytes, offset, length)
 INTRINSIC(update_crc32) {
   const uint8_t *bytes = array_span(args[1].ref, 0, args[2].i, args[3].i);
-  return bytes && CPU_FEATURE_ACTIVE(PCLMULQDQ) && give_int(result, ~update(&crc32, ~args[0].i, bytes, args[3].i));
+  return bytes && CPU_FEATURE_ACTIVE(PCLMULQDQ) &&
+         give_int(result, ~update(&crc32, ~args[0].i, bytes, args[3].i));
 }
 
 // (state, bytes, start, end)

@@ -14,7 +14,8 @@ typedef struct Schedule {
   __m128i keys[MOST_ROUNDS + 1];
 } Schedule;
 
-// Takes the round keys from an AESCrypt, which has them as big-endian ints. Returns false for any other cipher.
+// Takes the round keys from an AESCrypt, which has them as big-endian ints. Returns false for any other
+// cipher.
 WITH("aes") static bool read_schedule(const Object *cipher, Schedule *schedule) {
   if (object_class(cipher)->name != SYM(PROVIDER "AESCrypt") || !CPU_FEATURE_ACTIVE(AES)) return false;
   const Object *words = GET_REF(cipher, K);
@@ -109,7 +110,8 @@ WITH("aes") INTRINSIC(crypt_counting) {
       at++;
       continue;
     }
-    __m128i keys = encipher(&job.schedule, reverse_bytes(_mm_set_epi64x((int64_t)(counter >> 64), (int64_t)counter)));
+    __m128i keys =
+        encipher(&job.schedule, reverse_bytes(_mm_set_epi64x((int64_t)(counter >> 64), (int64_t)counter)));
     counter++;
     store_128(stream, keys);
     if (job.length - at < BLOCK_BYTES) {

@@ -21,12 +21,14 @@ WITH("sha") static inline __m128i sha1_rounds(__m128i abcd, __m128i e, int funct
 }
 
 WITH("sha") static void sha1_compress(int32_t *state, const uint8_t *block) {
-  const __m128i first_abcd = _mm_shuffle_epi32(load_128(state), REVERSED), first_e = _mm_set_epi32(state[4], 0, 0, 0);
+  const __m128i first_abcd = _mm_shuffle_epi32(load_128(state), REVERSED),
+                first_e = _mm_set_epi32(state[4], 0, 0, 0);
   __m128i abcd = first_abcd, earlier = abcd, w[4];
 #pragma GCC unroll 20
   for (size_t i = 0; i < 20; i++) {
     w[i % 4] = i < 4 ? reverse_bytes(load_128(block + 16 * i))
-                     : _mm_sha1msg2_epu32(_mm_sha1msg1_epu32(w[i % 4], w[(i + 1) % 4]) ^ w[(i + 2) % 4], w[(i + 3) % 4]);
+                     : _mm_sha1msg2_epu32(_mm_sha1msg1_epu32(w[i % 4], w[(i + 1) % 4]) ^ w[(i + 2) % 4],
+                                          w[(i + 3) % 4]);
     __m128i e = i == 0 ? _mm_add_epi32(first_e, w[0]) : _mm_sha1nexte_epu32(earlier, w[i % 4]);
     earlier = abcd;
     abcd = sha1_rounds(abcd, e, i / 5);
@@ -49,7 +51,8 @@ static void find_round_constants(void) {
 WITH("sha") static void sha256_compress(int32_t *state, const uint8_t *block) {
   static pthread_once_t found = PTHREAD_ONCE_INIT;
   pthread_once(&found, find_round_constants);
-  const __m128i abcd = _mm_shuffle_epi32(load_128(state), REVERSED), efgh = _mm_shuffle_epi32(load_128(state + 4), REVERSED);
+  const __m128i abcd = _mm_shuffle_epi32(load_128(state), REVERSED),
+                efgh = _mm_shuffle_epi32(load_128(state + 4), REVERSED);
   __m128i abef = _mm_unpackhi_epi64(efgh, abcd), cdgh = _mm_unpacklo_epi64(efgh, abcd), w[4];
 #pragma GCC unroll 16
   for (size_t i = 0; i < 16; i++) {
@@ -57,7 +60,8 @@ WITH("sha") static void sha256_compress(int32_t *state, const uint8_t *block) {
       w[i] = reverse_bytes_of_ints(load_128(block + 16 * i));
     } else {
       __m128i newest = w[(i + 3) % 4], oldest = _mm_sha256msg1_epu32(w[i % 4], w[(i + 1) % 4]);
-      w[i % 4] = _mm_sha256msg2_epu32(_mm_add_epi32(oldest, _mm_alignr_epi8(newest, w[(i + 2) % 4], 4)), newest);
+      w[i % 4] =
+          _mm_sha256msg2_epu32(_mm_add_epi32(oldest, _mm_alignr_epi8(newest, w[(i + 2) % 4], 4)), newest);
     }
     __m128i words = _mm_add_epi32(w[i % 4], load_128(round_constants + 4 * i));
     cdgh = _mm_sha256rnds2_epu32(cdgh, abef, words);
@@ -68,7 +72,8 @@ WITH("sha") static void sha256_compress(int32_t *state, const uint8_t *block) {
 }
 
 // (digest, bytes, offset)
-static bool compress_with(void (*compress)(int32_t *, const uint8_t *), const Object *state, const Value *args) {
+static bool compress_with(void (*compress)(int32_t *, const uint8_t *), const Object *state,
+                          const Value *args) {
   const uint8_t *block = array_span(args[1].ref, 0, args[2].i, BLOCK_BYTES);
   if (!block || !CPU_FEATURE_ACTIVE(SHA)) return false;
   compress(array_data(state), block);

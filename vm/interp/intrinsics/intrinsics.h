@@ -13,6 +13,9 @@ typedef enum IntrinsicKind {
   INTRINSIC_SMALL,  // A compiler does better with the bytecode.
   INTRINSIC_READS,  // Worth a call from compiled code. Reads nothing but its arguments and their elements.
   INTRINSIC_WRITES, // The same, and changes elements of its arguments.
+  // Like READS, but never declines. Its result may differ from the bytecode's in the last place, so it is
+  // used even while a debugger steps or records.
+  INTRINSIC_ALWAYS,
 } IntrinsicKind;
 
 typedef struct IntrinsicEntry {

@@ -19,15 +19,23 @@ PURE(round_even, double, rint(args[0].d))
 PURE(fused_double, double, fma(args[0].d, args[2].d, args[4].d))
 PURE(fused_float, float, fmaf(args[0].f, args[1].f, args[2].f))
 
-// Math, unlike StrictMath, may be off by an ulp. The C library is faster than StrictMath's fdlibm, and it agrees
-// with HotSpot more often, since both nearly always round correctly.
-PURE(sine, double, sin(args[0].d))
-PURE(cosine, double, cos(args[0].d))
-PURE(tangent, double, tan(args[0].d))
+// Math, unlike StrictMath, may be off by an ulp. The C library is faster than StrictMath's fdlibm, and it
+// agrees with HotSpot more often, since both nearly always round correctly. Only its long double functions
+// reduce a large angle precisely enough.
+#define PERIODIC(function, x) (fabs(x) < 1e8 ? function(x) : (double)function##l(x))
+PURE(sine, double, PERIODIC(sin, args[0].d))
+PURE(cosine, double, PERIODIC(cos, args[0].d))
+PURE(tangent, double, PERIODIC(tan, args[0].d))
 PURE(exponential, double, exp(args[0].d))
 PURE(logarithm, double, args[0].d < 0 ? NAN : log(args[0].d))
-// C has 1 for these powers of 1 and -1.
-PURE(power, double, fabs(args[0].d) == 1 && !isfinite(args[2].d) ? NAN : pow(args[0].d, args[2].d))
+
+// Programs count on squares and square roots being exact.
+static double java_power(double x, double y) {
+  if (y == 2) return x * x;
+  if (y == 0.5 && x > 0) return sqrt(x);
+  return fabs(x) == 1 && !isfinite(y) ? NAN : pow(x, y); // C has 1 for those.
+}
+PURE(power, double, java_power(args[0].d, args[2].d))
 
 // A magnitude's most significant int comes first. Adds in[0..count) * factor to out[0..count), and returns
 // the carry.
@@ -88,12 +96,12 @@ const IntrinsicEntry number_intrinsics[] = {
     {"java/lang/Long", "bitCount", "(J)I", long_bit_count, INTRINSIC_SMALL},
     {MATH, "multiplyHigh", "(JJ)J", multiply_high, INTRINSIC_SMALL},
     {MATH, "sqrt", "(D)D", square_root, INTRINSIC_READS},
-    {MATH, "sin", "(D)D", sine, INTRINSIC_READS},
-    {MATH, "cos", "(D)D", cosine, INTRINSIC_READS},
-    {MATH, "tan", "(D)D", tangent, INTRINSIC_READS},
-    {MATH, "exp", "(D)D", exponential, INTRINSIC_READS},
-    {MATH, "log", "(D)D", logarithm, INTRINSIC_READS},
-    {MATH, "pow", "(DD)D", power, INTRINSIC_READS},
+    {MATH, "sin", "(D)D", sine, INTRINSIC_ALWAYS},
+    {MATH, "cos", "(D)D", cosine, INTRINSIC_ALWAYS},
+    {MATH, "tan", "(D)D", tangent, INTRINSIC_ALWAYS},
+    {MATH, "exp", "(D)D", exponential, INTRINSIC_ALWAYS},
+    {MATH, "log", "(D)D", logarithm, INTRINSIC_ALWAYS},
+    {MATH, "pow", "(DD)D", power, INTRINSIC_ALWAYS},
     {MATH, "floor", "(D)D", round_down, INTRINSIC_READS},
     {MATH, "ceil", "(D)D", round_up, INTRINSIC_READS},
     {MATH, "rint", "(D)D", round_even, INTRINSIC_READS},

@@ -1,4 +1,5 @@
-// What the intrinsics that rest on x86-64's vector instructions share. Each declines on a processor without them.
+// What the intrinsics that rest on x86-64's vector instructions share. Each declines on a processor without
+// them.
 #pragma once
 
 #include "vm/interp/intrinsics/support.h"

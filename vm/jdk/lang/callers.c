@@ -10,7 +10,8 @@
 static Value get_caller_class(Thread *t, Value *args UNUSED) {
   int depth = 0;
   each_frame (frame, t) {
-    if (depth >= 2 && !method_only_forwards(frame.method)) return ref_value(class_mirror(frame.method->holder));
+    if (depth >= 2 && !method_only_forwards(frame.method))
+      return ref_value(class_mirror(frame.method->holder));
     if (depth == 1 && !(frame.method->flags & METHOD_CALLER_SENSITIVE)) {
       throw_new(t, JAVA_LANG "InternalError", "CallerSensitive annotation expected at frame 1");
       break;
