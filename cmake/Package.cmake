@@ -11,8 +11,8 @@ cjmat finds what holds the memory in an HPROF heap dump.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION java)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# What the programs load at run time, which dpkg-shlibdeps cannot see: the JDK, zlib, and a font for diagrams.
+# What the programs load at run time, which dpkg-shlibdeps cannot see: the JDK, and a font for diagrams.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "openjdk-17-jre-headless | openjdk-21-jre-headless | openjdk-25-jre-headless | java17-runtime-headless, zlib1g, fonts-dejavu-core")
+  "openjdk-17-jre-headless | openjdk-21-jre-headless | openjdk-25-jre-headless | java17-runtime-headless, fonts-dejavu-core")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "default-jdk-headless, sqlite3")
 include(CPack)
