@@ -58,6 +58,19 @@ static Class *covariant_super(const Class *cls) {
   return above_component ? above_component->array_class : known.Object;
 }
 
+// An array's supertypes are the arrays of its component's, one level deeper, and those that all arrays have.
+static void set_supertypes(Class *cls, const Class *component) {
+  class_set_display(cls, covariant_super(cls), component->depth == DISPLAY_DEPTH);
+  cls->secondaries = loader_alloc(cls->owner, (component->secondary_count + 1 + COUNT_OF(array_interfaces)) *
+                                                  sizeof(Class *));
+  for (uint32_t i = 0; i <= component->secondary_count; i++) {
+    const Class *super =
+        i < component->secondary_count ? component->secondaries[i] : component->display[DISPLAY_DEPTH - 1];
+    if (super) class_add_secondary(cls, super == component ? cls : super->array_class);
+  }
+  for (uint32_t i = 0; i < COUNT_OF(array_interfaces); i++) class_add_secondary(cls, array_interfaces[i]);
+}
+
 static Class *array_class_new(Class *component) {
   Class *cls = synthetic_class_new(component, array_name(component), known.Object->vtable_length);
   bool of_primitives = class_is_primitive(component);
@@ -70,15 +83,7 @@ static Class *array_class_new(Class *component) {
   cls->interfaces = array_interfaces;
   cls->interface_count = COUNT_OF(array_interfaces);
   memcpy(cls->vtable, known.Object->vtable, cls->vtable_length * sizeof(Method *));
-
-  Class **others = xmalloc((component->secondary_count + COUNT_OF(array_interfaces)) * sizeof(Class *));
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < component->secondary_count; i++)
-    if (component->secondaries[i] != component) others[count++] = component->secondaries[i]->array_class;
-  for (uint32_t i = 0; i < COUNT_OF(array_interfaces); i++) others[count++] = array_interfaces[i];
-  class_set_supertypes(cls, covariant_super(cls), !of_primitives && component->depth == DISPLAY_DEPTH, others,
-                       count);
-  free(others);
+  set_supertypes(cls, component);
   return cls;
 }
 
@@ -121,7 +126,7 @@ void primitives_init(Thread *t) {
         synthetic_class_new(known.Object, symbol_of(primitive_names[i].name), 0);
     cls->shape = SHAPE_PRIMITIVE;
     cls->element_type = type;
-    class_set_supertypes(cls, NULL, false, NULL, 0);
+    class_set_display(cls, NULL, false);
     if (!class_make_mirror(t, cls, NULL, NULL) || (type != TYPE_VOID && !class_array_of(t, cls)))
       fatal("the heap is too small to start");
   }

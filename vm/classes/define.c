@@ -123,6 +123,13 @@ static bool read_file(Thread *t, Definer *definer) {
   return check_name(t, definer);
 }
 
+// publish checks again. This spares a loader the metadata of a class that cannot be its own.
+static bool check_undefined(Thread *t, const Definer *definer) {
+  Loader *loader = definer->definition->loader;
+  const Class *other = definer->definition->hidden ? NULL : class_find_loaded(loader, definer->name);
+  return !other || throw_class_conflict(t, loader, definer->name, other, other);
+}
+
 static bool load_supertypes(Thread *t, Definer *definer) {
   const ClassFile *file = &definer->file;
   Loader *loader = definer->definition->loader;
@@ -214,10 +221,7 @@ static bool show_to_java(Thread *t, const ClassDefinition *definition, Class *cl
   if (!class_make_mirror(t, cls, definition->protection_domain, definition->class_data)) return false;
   handle_new(t, class_mirror(cls));
   if (cls->owner != cls->loader) cls->owner->anchor = class_mirror(cls);
-  Class *other = cls->flags & CLASS_HIDDEN || cls->loader == boot_loader
-                     ? NULL
-                     : class_find_loaded(cls->loader, cls->name);
-  return other ? throw_class_conflict(t, cls->loader, cls->name, cls, other) : tell_loader(t, cls);
+  return tell_loader(t, cls);
 }
 
 static Class *discard(Class *cls) {
@@ -245,7 +249,9 @@ static Class *define(Thread *t, Definer *definer, bool may_lose) {
   const ClassDefinition *definition = definer->definition;
   Loader *loader = definition->loader;
   offer_to_agents(t, definer, NULL, false);
-  if (!read_file(t, definer) || !load_supertypes(t, definer) || !metaspace_make_room(t, loader)) return NULL;
+  if (!read_file(t, definer) || !load_supertypes(t, definer) || (!may_lose && !check_undefined(t, definer)) ||
+      !metaspace_make_room(t, loader))
+    return NULL;
   definer->owner = definition->hidden && !definition->strong ? loader_new_lone(loader) : loader;
   Class *cls = build(definer);
   if (!class_inherit(t, cls)) return discard(cls);

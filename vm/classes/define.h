@@ -16,10 +16,13 @@ Class *class_parse(const ClassFile *file, const Symbol *name, Loader *owner, Cla
 // hierarchy.c. Checks the class against its supertypes, then fills in what it inherits, its display, its
 // secondaries and its vtable.
 bool class_inherit(Thread *t, Class *cls);
-// Leaf. The display and secondaries alone, from a class's superclass or an array's covariant counterpart of
-// it.
-void class_set_supertypes(Class *cls, const Class *super, bool is_secondary, Class *const *others,
-                          uint32_t count);
+// Leaves that array classes share. `super` is the superclass, or an array's covariant counterpart of it. The
+// second needs room in `secondaries`.
+void class_set_display(Class *cls, const Class *super, bool is_secondary);
+static inline void class_add_secondary(Class *cls, Class *secondary) {
+  cls->secondaries[cls->secondary_count++] = secondary;
+  cls->secondary_bits |= class_secondary_bit(secondary);
+}
 // Leaf, under classes_lock. Enters the class among its superclass's subclasses and marks what it overrides.
 void class_join_hierarchy(Class *cls);
 

@@ -10,37 +10,42 @@
 
 enum { INHERITED_FLAGS = CLASS_FINALIZABLE | CLASS_CLONEABLE | CLASS_TRUSTED | CLASS_HAS_DEFAULTS };
 
-static void add_secondary(Class *cls, Class *secondary) {
-  if (class_is_subtype(cls, secondary)) return;
-  cls->secondaries[cls->secondary_count++] = secondary;
-  cls->secondary_bits |= class_secondary_bit(secondary);
-}
-
-static void set_secondaries(Class *cls, const Class *super, Class *const *others, uint32_t count) {
-  size_t room = super->secondary_count + 1;
-  for (uint32_t i = 0; i < count; i++) room += others[i]->secondary_count;
-  cls->secondaries = xmalloc(room * sizeof(Class *));
-  if (cls->depth == DISPLAY_DEPTH) add_secondary(cls, cls);
-  for (uint32_t i = 0; i < count; i++)
-    for (uint32_t j = 0; j < others[i]->secondary_count; j++) add_secondary(cls, others[i]->secondaries[j]);
-  for (uint32_t i = 0; i < super->secondary_count; i++) add_secondary(cls, super->secondaries[i]);
-  size_t size_bytes = cls->secondary_count * sizeof(Class *);
-  Class **gathered = cls->secondaries;
-  cls->secondaries = memcpy(loader_alloc(cls->owner, size_bytes), gathered, size_bytes);
-  free(gathered);
-}
-
-void class_set_supertypes(Class *cls, const Class *super, bool is_secondary, Class *const *others,
-                          uint32_t count) {
+void class_set_display(Class *cls, const Class *super, bool is_secondary) {
   cls->itable = itable_empty();
   if (super) memcpy(cls->display, super->display, sizeof cls->display);
   cls->depth = is_secondary ? DISPLAY_DEPTH : super ? MIN(super->depth + 1, DISPLAY_DEPTH) : 0;
   if (cls->depth < DISPLAY_DEPTH) cls->display[cls->depth] = cls;
-  if (!super) return;
-  if (count || cls->depth == DISPLAY_DEPTH) return set_secondaries(cls, super, others, count);
-  cls->secondaries = super->secondaries;
-  cls->secondary_count = super->secondary_count;
-  cls->secondary_bits = super->secondary_bits;
+}
+
+// No one list has duplicates, so a deep hierarchy costs no searching.
+static void gather_secondaries(Class *cls) {
+  const Class *super = cls->super;
+  if (cls->depth == DISPLAY_DEPTH) class_add_secondary(cls, cls);
+  for (uint32_t i = 0; i < cls->interface_count; i++) {
+    for (uint32_t j = 0; j < cls->interfaces[i]->secondary_count; j++) {
+      Class *other = cls->interfaces[i]->secondaries[j];
+      if (!class_is_subtype(super, other) && (!i || !class_is_subtype(cls, other)))
+        class_add_secondary(cls, other);
+    }
+  }
+  for (uint32_t i = 0; i < super->secondary_count; i++) class_add_secondary(cls, super->secondaries[i]);
+}
+
+static void set_secondaries(Class *cls) {
+  const Class *super = cls->super;
+  if (!cls->interface_count && cls->depth < DISPLAY_DEPTH) {
+    cls->secondaries = super->secondaries;
+    cls->secondary_count = super->secondary_count;
+    cls->secondary_bits = super->secondary_bits;
+    return;
+  }
+  size_t room = super->secondary_count + 1;
+  for (uint32_t i = 0; i < cls->interface_count; i++) room += cls->interfaces[i]->secondary_count;
+  Class **gathered = cls->secondaries = xmalloc(room * sizeof(Class *));
+  gather_secondaries(cls);
+  size_t size_bytes = cls->secondary_count * sizeof(Class *);
+  cls->secondaries = memcpy(loader_alloc(cls->owner, size_bytes), gathered, size_bytes);
+  free(gathered);
 }
 
 static bool is_permitted(const Class *cls, const Class *super) {
@@ -180,7 +185,8 @@ static void inherit_traits(Class *cls) {
 bool class_inherit(Thread *t, Class *cls) {
   inherit_traits(cls);
   if (cls->super && !(cls->flags & CLASS_FROM_IMAGE) && !check_supertypes(t, cls)) return false;
-  class_set_supertypes(cls, cls->super, class_is_interface(cls), cls->interfaces, cls->interface_count);
+  class_set_display(cls, cls->super, class_is_interface(cls));
+  if (cls->super) set_secondaries(cls);
   return class_is_interface(cls) ? prepare_interface(t, cls) : build_vtable(t, cls);
 }
 

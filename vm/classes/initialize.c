@@ -14,6 +14,22 @@ static Condition state_changed;
 
 static bool has_room(Thread *t, const Class *cls) { return cls->loader == boot_loader || stack_has_room(t); }
 
+// No other thread may initialise the class until a debugger has heard of it, and has set its breakpoints.
+static void mark_linked(Thread *t, Class *cls) {
+  void (*prepared)(Thread * t, Class * cls) = hooks.class_prepared;
+  {
+    LOCK_SCOPE(&state_lock);
+    if (cls->state != CLASS_LOADED) return;
+    cls->initializer = prepared ? t : NULL;
+    store_release(&cls->state, CLASS_LINKED);
+  }
+  if (!prepared) return;
+  prepared(t, cls);
+  LOCK_SCOPE(&state_lock);
+  if (cls->initializer == t) cls->initializer = NULL;
+  condition_broadcast(&state_changed);
+}
+
 // No lock is held meanwhile, since verifying runs class loaders. Threads that race each do the work.
 bool class_link(Thread *t, Class *cls) {
   if (load_acquire(&cls->state) != CLASS_LOADED) return true;
@@ -23,14 +39,12 @@ bool class_link(Thread *t, Class *cls) {
   if (!class_verify(t, cls) || !constraints_impose_overriding(t, cls)) return false;
   // The thread that defined the class may not have told the compiler yet, and instances may follow at once.
   if (!load_acquire(&cls->announced) && hooks.hierarchy_changed) hooks.hierarchy_changed(t, cls);
-  ClassState loaded = CLASS_LOADED;
-  if (compare_exchange(&cls->state, &loaded, CLASS_LINKED) && hooks.class_prepared)
-    hooks.class_prepared(t, cls);
+  mark_linked(t, cls);
   return true;
 }
 
 static bool is_initializing_elsewhere(const Thread *t, const Class *cls) {
-  return cls->state == CLASS_INITIALIZING && cls->initializer != t;
+  return cls->initializer && cls->initializer != t;
 }
 
 // Waits for any other initialiser, and returns the state then found. If that is CLASS_LINKED, the class is
@@ -40,7 +54,7 @@ static ClassState claim(Thread *t, Class *cls) {
     mutex_lock(&state_lock);
     ClassState state = cls->state;
     bool must_wait = is_initializing_elsewhere(t, cls);
-    if (state == CLASS_LINKED) {
+    if (state == CLASS_LINKED && !must_wait) {
       cls->initializer = t;
       store_release(&cls->state, CLASS_INITIALIZING);
     }
