@@ -18,7 +18,11 @@ add_library(jvm SHARED)
 target_link_libraries(jvm PRIVATE vm_objects)
 set_target_properties(jvm PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libjvm.map)
 target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libjvm.map
-  LINKER:-Bsymbolic LINKER:--no-undefined LINKER:--build-id)
+  LINKER:-Bsymbolic LINKER:--build-id)
+# Clang leaves a sanitizer's runtime to the program.
+if(NOT CJ_SANITIZE)
+  target_link_options(jvm PRIVATE LINKER:--no-undefined)
+endif()
 set_source_files_properties(launcher/properties.c PROPERTIES
   COMPILE_DEFINITIONS CJ_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
 

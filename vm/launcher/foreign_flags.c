@@ -50,7 +50,8 @@ static const char without_effect[] =
     "UseFastAccessorMethods UseFastJNIAccessors UseJVMCI* UseLoopPredicate UseNewLongLShift UseSHA* UseSSE "
     "UseSuperWord UseTypeSpeculation UseVectorCmov UseXMM* UseXmm* "
     // Threads and locks.
-    "AdjustStackSizeForTLS AlwaysLockClassLoader BiasedLocking* GuaranteedSafepointInterval JavaPriority* "
+    "AdjustStackSizeForTLS AlwaysLockClassLoader BiasedLocking* GuaranteedSafepointInterval HandshakeALot "
+    "JavaPriority* "
     "LockingMode SafepointTimeout* StackRedPages StackReservedPages StackShadowPages StackYellowPages "
     "ThreadPriorityPolicy UseBiasedLocking UseHeavyMonitors UseLinuxPosixThreadCPUClocks UseRTM* "
     "UseSpinning UseSystemMemoryBarrier UseThreadPriorities VMThreadPriority VMThreadStackSize "
