@@ -4,12 +4,13 @@
 #include "debugger/cli/commands.h"
 #include "debugger/cli/console.h"
 #include "debugger/cli/report.h"
+#include "debugger/control/analysis.h"
 #include "debugger/control/heap.h"
 #include "debugger/expr/evaluate.h"
 
 #include <inttypes.h>
 
-enum { DEFAULT_INSTANCES = 10, DEFAULT_LINES = 10 };
+enum { DEFAULT_INSTANCES = 10, DEFAULT_LINES = 10, DEFAULT_CLASSES = 20 };
 
 static bool dump_heap(Shell *shell, const char *arguments) {
   Debugger *debugger = &shell->debugger;
@@ -24,6 +25,58 @@ static bool evaluate_object(Shell *shell, const char *text, Value *object) {
   Scope scope = shell_scope(shell);
   return evaluate_text(&scope, text, object) &&
          (value_is_object(*object) || shell_fail(shell, "\"%s\" is not one of the program's objects", text));
+}
+
+static bool info_heap(Shell *shell, const char *arguments) {
+  Debugger *debugger = &shell->debugger;
+  int limit = DEFAULT_CLASSES;
+  if (!parse_count(arguments, &limit, &debugger->error)) return false;
+  HeapAnalysis heap;
+  bool ok = heap_analysis_open(&heap, debugger, (Value){0}) &&
+            analyzer_print_histogram(heap.analysis, limit, stdout, &debugger->error);
+  heap_analysis_close(&heap);
+  return ok;
+}
+
+static bool info_leaks(Shell *shell, const char *arguments UNUSED) {
+  Debugger *debugger = &shell->debugger;
+  HeapAnalysis heap;
+  bool ok = heap_analysis_open(&heap, debugger, (Value){0}) &&
+            analyzer_print_suspects(heap.analysis, stdout, &debugger->error);
+  heap_analysis_close(&heap);
+  return ok;
+}
+
+static bool why(Shell *shell, const char *arguments) {
+  Debugger *debugger = &shell->debugger;
+  const char *picture = NULL;
+  if (take_word(&arguments, "-o")) {
+    size_t length = strcspn(arguments, " \t");
+    if (!(picture = parse_path(arena_strndup(&debugger->scratch, arguments, length), &debugger->scratch,
+                               &debugger->error)))
+      return false;
+    arguments = skip_spaces(arguments + length);
+  }
+  Value object;
+  if (!evaluate_object(shell, arguments, &object)) return false;
+  HeapAnalysis heap;
+  bool ok = heap_analysis_open(&heap, debugger, object) &&
+            analyzer_print_path(heap.analysis, heap.address, stdout, &debugger->error) &&
+            (!picture || analyzer_draw_path(heap.analysis, heap.address, picture, &debugger->error));
+  heap_analysis_close(&heap);
+  if (ok && picture) say_line("Drawn in %s.", picture);
+  return ok;
+}
+
+static bool retained(Shell *shell, const char *arguments) {
+  Debugger *debugger = &shell->debugger;
+  Value object;
+  if (!evaluate_object(shell, arguments, &object)) return false;
+  HeapAnalysis heap;
+  bool ok = heap_analysis_open(&heap, debugger, object) &&
+            analyzer_print_retained(heap.analysis, heap.address, stdout, &debugger->error);
+  heap_analysis_close(&heap);
+  return ok;
 }
 
 static bool instances(Shell *shell, const char *arguments) {
@@ -43,7 +96,7 @@ static bool instances(Shell *shell, const char *arguments) {
                    : NULL;
   Values found = {0};
   uint64_t total;
-  bool ok = type && heap_instances(debugger, type, limit ? (size_t)limit : SIZE_MAX, &found, &total);
+  bool ok = type && heap_find_instances(debugger, type, limit ? (size_t)limit : SIZE_MAX, &found, &total);
   if (ok) say_line("%" PRIu64 " instance%s of %s%s", total, plural(total), type->name, total ? ":" : ".");
   objects_prefetch(scope.target, found.items, found.count);
   vec_each (instance, &found) show_recorded_value(shell, *instance, FORMAT_BRIEF);
@@ -113,6 +166,14 @@ const Command HEAP_COMMANDS[] = {
     {"dump heap", dump_heap, "FILE", "Write the live objects to an HPROF file",
      "An existing file is never overwritten. After attaching, the file is written on the VM's machine.",
      "dump heap before.hprof", .completion = COMPLETE_FILE},
+    {"info heap", info_heap, "[N]", .summary = "Show the classes that take the most memory"},
+    {"info leaks", info_leaks, "", "Name the likely leaks and what holds them",
+     .details = "Like info heap, why and retained, it analyses a dump that it writes to a private folder in TMPDIR."},
+    {"why", why, "[-o PICTURE] EXPRESSION", "Show the chain of references that keeps an object alive (cjvm)",
+     "Static fields and other owners are preferred to local variables. The picture is an .svg, .png, .pdf or .dot file.",
+     "why session\nwhy -o chain.svg $3", .completion = COMPLETE_EXPRESSION},
+    {"retained", retained, "EXPRESSION", "Show what would be freed with an object (cjvm)", NULL,
+     "retained cache", .completion = COMPLETE_EXPRESSION},
     {"instances", instances, "CLASS [N | unlimited]", "Count and show the live instances of a class and its subclasses",
      "Each gets a number in the value history.", "instances Order\ninstances byte[] 3", .completion = COMPLETE_LOCATION},
     {"info alloc", info_alloc, "EXPRESSION", "Show the stack that allocated an object (cjvm)",

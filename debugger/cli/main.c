@@ -90,10 +90,8 @@ static int debug(Shell *shell, const GivenOptions *given) {
 }
 
 static int obey(Shell *shell, const GivenOptions *given) {
-  const char *document = option_value(given, OPTION_GENERATE);
-  if (option_value(given, OPTION_HELP))
-    options_print_help();
-  else if (option_value(given, OPTION_VERSION))
+  const char *document = option_value(given, OPTION_HELP) ? "help" : option_value(given, OPTION_GENERATE);
+  if (option_value(given, OPTION_VERSION))
     say_line("cjdb " CJ_VERSION);
   else if (!document)
     return debug(shell, given);

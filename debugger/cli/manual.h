@@ -1,7 +1,7 @@
-// Documents generated from the tables of options and commands.
+// Documents made from the tables of options and commands.
 #pragma once
 
 #include "common/error.h"
 
-// Prints "man", "markdown" (the reference tables of docs/cjdb.md), "bash" or "zsh".
+// Prints "help", "man", "markdown" (the reference tables of docs/cjdb.md), "bash" or "zsh".
 bool manual_print(const char *kind, Error *error);

@@ -2,9 +2,7 @@
 
 #include "common/text.h"
 
-#include <stdio.h>
-
-const Option OPTIONS[OPTION_COUNT] = {
+const ManualEntry OPTIONS[OPTION_COUNT] = {
     [OPTION_JAVA] = {"--java", NULL, "PATH", "Run the program on this java instead of cjvm"},
     [OPTION_ATTACH] = {"--attach", NULL, "HOST:PORT", "Attach to a JVM that was started with -agentlib:jdwp"},
     [OPTION_PID] = {"--pid", "-p", "PID", "Attach to a running cjvm of yours"},
@@ -16,24 +14,8 @@ const Option OPTIONS[OPTION_COUNT] = {
     [OPTION_QUIET] = {"--quiet", "-q", NULL, "Do not print the greeting"},
     [OPTION_HELP] = {"--help", "-h", NULL, "Show this help"},
     [OPTION_VERSION] = {"--version", NULL, NULL, "Show the version"},
-    [OPTION_GENERATE] = {"--generate", NULL, "KIND",
-                         "Print the manual (man, markdown) or completions (bash, zsh)"},
-};
-
-const char *const SYNOPSES[] = {
-    "cjdb [OPTIONS] [JAVA OPTIONS] CLASS [ARGS]",
-    "cjdb [OPTIONS] [JAVA OPTIONS] -jar FILE.jar [ARGS]",
-    "cjdb [OPTIONS] [JAVA OPTIONS] FILE.java [ARGS]",
-    "cjdb [OPTIONS] --attach HOST:PORT | -p PID",
-    NULL,
-};
-
-const Example EXAMPLES[] = {
-    {"cjdb Shop.java", "Compile a file with -g and debug it"},
-    {"cjdb --java java -cp target/classes com.acme.Shop", "Debug on another JVM"},
-    {"cjdb --attach localhost:5005", "Debug a server that is running"},
-    {"cjdb --batch -ex 'break Shop.total' -ex run -ex bt Shop", "Print a backtrace and exit"},
-    {0},
+    [OPTION_GENERATE] = {"--generate", NULL, "man|markdown|bash|zsh",
+                         "Print the manual or a shell completion script"},
 };
 
 // java's own -p names a module path.
@@ -44,8 +26,8 @@ static bool is_module_path(const char *word, const char *next) {
 static OptionId find_option(const char *word) {
   size_t length = text_starts_with(word, "--") ? strcspn(word, "=") : strlen(word);
   OptionId id = 0;
-  for (const Option *option = OPTIONS; id < OPTION_COUNT; option++, id++) {
-    if (option->short_name && text_equals(word, option->short_name)) break;
+  for (const ManualEntry *option = OPTIONS; id < OPTION_COUNT; option++, id++) {
+    if (option->alias && text_equals(word, option->alias)) break;
     if (strlen(option->name) == length && strncmp(word, option->name, length) == 0) break;
   }
   return id;
@@ -59,8 +41,8 @@ bool options_parse(char *const *words, size_t count, GivenOptions *given, Progra
       if (!(taken = program_take_words(program, words + at, count - at, error))) return false;
       continue;
     }
-    if (equals && !OPTIONS[id].value) return error_set(error, "%s takes no value", OPTIONS[id].name);
-    taken = OPTIONS[id].value && !equals ? 2 : 1;
+    if (equals && !OPTIONS[id].usage) return error_set(error, "%s takes no value", OPTIONS[id].name);
+    taken = OPTIONS[id].usage && !equals ? 2 : 1;
     if (taken == 2 && !next) return error_set(error, "%s needs a value", word);
     vec_push(given, (struct GivenOption){id, equals ? equals + 1 : taken == 2 ? next : ""});
   }
@@ -72,19 +54,4 @@ const char *option_value(const GivenOptions *given, OptionId id) {
   vec_each (option, given)
     if (option->id == id) value = option->value;
   return value;
-}
-
-void options_print_help(void) {
-  puts("cjdb is a debugger for Java programs, with gdb's commands.\n\nUsage:");
-  for (const char *const *synopsis = SYNOPSES; *synopsis; synopsis++) printf("  %s\n", *synopsis);
-  puts("\nOptions:");
-  for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
-    int length = printf("  %s%s%s %s", option->short_name ? option->short_name : "",
-                        option->short_name ? ", " : "", option->name, option->value ? option->value : "");
-    printf("%*s%s\n", MAX(32 - length, 1), "", option->summary);
-  }
-  puts("\nExamples:");
-  for (const Example *example = EXAMPLES; example->command; example++)
-    printf("  %-58s%s\n", example->command, example->purpose);
-  puts("\nAt the prompt, \"help\" lists the commands.");
 }

@@ -1,6 +1,7 @@
 // cjdb's command line. One table yields the parser, --help, the manual page and the shells' completions.
 #pragma once
 
+#include "common/manual.h"
 #include "debugger/control/program.h"
 
 typedef enum OptionId {
@@ -19,20 +20,7 @@ typedef enum OptionId {
   OPTION_COUNT,
 } OptionId;
 
-typedef struct Option {
-  const char *name, *short_name; // The short one may be NULL.
-  const char *value;             // What its value is called, or NULL if it takes none.
-  const char *summary;
-} Option;
-
-typedef struct Example {
-  const char *command, *purpose;
-} Example;
-
-extern const Option OPTIONS[OPTION_COUNT];
-// Each ends with an empty entry.
-extern const char *const SYNOPSES[];
-extern const Example EXAMPLES[];
+extern const ManualEntry OPTIONS[OPTION_COUNT];
 
 // The options in the order given; what is not cjdb's own goes to the program.
 typedef VEC(struct GivenOption {
@@ -43,4 +31,3 @@ typedef VEC(struct GivenOption {
 bool options_parse(char *const *words, size_t count, GivenOptions *given, Program *program, Error *error);
 // The value given last ("" for an option without one), or NULL.
 const char *option_value(const GivenOptions *given, OptionId id);
-void options_print_help(void);

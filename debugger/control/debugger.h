@@ -37,7 +37,6 @@ typedef struct Debugger {
   VEC(struct TracedCall) traced_calls;
   Request uncaught_exceptions, out_of_memory;
   uint64_t reported_out_of_memory;
-  struct HeapSnapshot *heap_snapshot; // Of the current stop.
 
   VEC(char *) skips; // Patterns for what `step` does not enter.
   bool steps_into_library;

@@ -8,8 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void heap_forget_snapshot(Debugger *debugger UNUSED) {}
-
 static bool dump_on_cjvm(Target *target, const char *path, Value object, uint64_t *address) {
   Link *link = &target->link;
   Ticket ticket = link_begin(link, JDWP_HEAP_DUMP);
@@ -73,7 +71,7 @@ bool heap_dump(Debugger *debugger, const char *path, Value object, uint64_t *add
   return debugger->attached ? dump_through_call(debugger, path) : dump_through_listener(debugger, path);
 }
 
-bool heap_instances(Debugger *debugger, Type *type, size_t limit, Values *instances, uint64_t *total) {
+bool heap_find_instances(Debugger *debugger, Type *type, size_t limit, Values *instances, uint64_t *total) {
   Target *target = debugger->target;
   const Types *all = target_types(target);
   Types family = {0};

@@ -26,7 +26,7 @@ typedef LIST(Growth) Growths;
 // that an object has in the dump: `address` may be NULL.
 bool heap_dump(Debugger *debugger, const char *path, Value object, uint64_t *address);
 // Up to `limit` instances of the class and its subclasses, and how many there are in all.
-bool heap_instances(Debugger *debugger, Type *type, size_t limit, Values *instances, uint64_t *total);
+bool heap_find_instances(Debugger *debugger, Type *type, size_t limit, Values *instances, uint64_t *total);
 // The trace is empty if the object was not sampled. `sample_bytes` is the mean distance between samples, 0
 // for every object and -1 if sampling is off.
 bool heap_allocation_trace(Debugger *debugger, Value object, Trace *trace, int64_t *sample_bytes);
@@ -34,4 +34,3 @@ bool heap_mark(Debugger *debugger, int64_t sample_bytes);
 // By allocating line of the program's own code, the largest first.
 bool heap_growth(Debugger *debugger, Growths *growths);
 size_t trace_own_frame(const Trace *trace);
-void heap_forget_snapshot(Debugger *debugger);

@@ -2,7 +2,6 @@
 
 #include "common/clock.h"
 #include "debugger/control/breakpoints.h"
-#include "debugger/control/heap.h"
 #include "debugger/control/hits.h"
 #include "debugger/jdwp/interrupt.h"
 
@@ -82,7 +81,6 @@ bool debugger_attach(Debugger *debugger, int socket) { return connect_to(debugge
 
 static void disconnect(Debugger *debugger) {
   if (!debugger->target) return;
-  heap_forget_snapshot(debugger);
   target_close(debugger->target);
   debugger->target = NULL;
   debugger->frame = (Frame){0};

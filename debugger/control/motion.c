@@ -8,6 +8,7 @@
 
 // HotSpot does not compile a method that has a trap. After this long, `finish` traps the caller instead.
 enum { HAND_OVER_MILLIS = 30 };
+enum { HITS_PER_FRAME = 4 };
 
 static Target *target_of(const Motion *motion) { return motion->debugger->target; }
 
@@ -230,10 +231,18 @@ static Progress arrive_in_caller(Motion *motion, Location location, uint32_t hei
   return going_on_if(run_in_frame(motion, location));
 }
 
+// A plain recursion hits the traps a few times in each frame. Anything more is a tree of calls.
+static bool tolerates_deeper_hit(Motion *motion, uint32_t height) {
+  if (height <= motion->height || !motion->traps.count) return false;
+  motion->deepest_hit = MAX(motion->deepest_hit, height - motion->height);
+  return ++motion->deeper_hits <= (uint64_t)HITS_PER_FRAME * motion->deepest_hit;
+}
+
 static Progress arrive(Motion *motion, Location location) {
-  motion_end(motion);
   if (motion->kind == MOTION_STEP_INSTRUCTION || motion->kind == MOTION_NEXT_INSTRUCTION) return COMPLETE;
   uint32_t height = thread_frame_count(target_of(motion), motion->thread);
+  if (tolerates_deeper_hit(motion, height)) return GOING_ON;
+  motion_end(motion);
   if (motion->kind == MOTION_STEP) return arrive_stepping(motion, location, height);
   if (height > motion->height ||
       (motion->debugger->backwards && motion->kind == MOTION_FINISH && height == motion->height))

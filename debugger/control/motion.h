@@ -31,6 +31,8 @@ typedef struct Motion {
 
   Requests traps, handler_traps;
   Request step, exit, exceptions;
+  uint64_t deeper_hits; // Of the traps, by recursive calls.
+  uint32_t deepest_hit;
   Location caller;       // Set while `finish` could still hand its traps over to the caller.
   Location after_result; // Where the caller is trapped once it has.
   Variable result;       // The caller's variable that takes the result, if there is one.

@@ -1,7 +1,6 @@
 #include "debugger/control/run.h"
 
 #include "common/clock.h"
-#include "debugger/control/heap.h"
 #include "debugger/control/hits.h"
 #include "debugger/control/lifecycle.h"
 #include "debugger/control/trace.h"
@@ -128,7 +127,6 @@ void run_interrupt(Debugger *debugger, Stop *stop) {
 
 static bool proceed(Debugger *debugger, Motion *motion, Stop *stop) {
   *stop = (Stop){0};
-  heap_forget_snapshot(debugger);
   wait_for_stop(debugger, motion, 0, stop);
   if (motion) {
     bool in_thread = stop->reason && stop->reason != STOP_ENDED && stop->thread == motion->thread;

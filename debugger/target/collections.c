@@ -40,7 +40,7 @@ struct Layout {
 };
 
 static Value get(const Reader *reader, const char *path) {
-  return object_follow(reader->target, reader->object, path);
+  return object_get_path(reader->target, reader->object, path);
 }
 
 static bool wants_more(const Reader *reader) {

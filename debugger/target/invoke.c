@@ -63,7 +63,7 @@ static JdwpThreadStatus status_in_call(const Running *running) {
                                       "carrierThread.holder.threadStatus"};
   target_forget_state(running->target);
   for (size_t i = 0; i < COUNT_OF(PATHS); i++) {
-    Value state = object_follow(running->target, value_object(running->thread), PATHS[i]);
+    Value state = object_get_path(running->target, value_object(running->thread), PATHS[i]);
     if (state.integer & (STATE_BLOCKED | STATE_WAITING))
       return state.integer & STATE_BLOCKED ? JDWP_THREAD_STATUS_MONITOR : JDWP_THREAD_STATUS_WAIT;
   }

@@ -116,7 +116,7 @@ Value object_get(Target *target, Value object, const char *name) {
   return (Value){0};
 }
 
-Value object_follow(Target *target, Value object, const char *path) {
+Value object_get_path(Target *target, Value object, const char *path) {
   for (const char *dot; (dot = strchr(path, '.')); path = dot + 1)
     object = object_get(target, object, arena_strndup(&target->scratch, path, dot - path));
   return object_get(target, object, path);

@@ -26,7 +26,7 @@ FieldValues object_fields(Target *target, Value object);
 // The instance field of that name, looking from the run-time class upwards.
 Value object_get(Target *target, Value object, const char *name);
 // Follows names separated by dots.
-Value object_follow(Target *target, Value object, const char *path);
+Value object_get_path(Target *target, Value object, const char *path);
 // The text of a string, or NULL.
 const char *object_text(Target *target, Value string);
 // The type that a java.lang.Class stands for, or NULL.

@@ -17,7 +17,7 @@ typedef struct Subject {
 } Subject;
 
 static Subject part(Subject whole, const char *path) {
-  return (Subject){whole.target, object_follow(whole.target, whole.object, path), whole.out};
+  return (Subject){whole.target, object_get_path(whole.target, whole.object, path), whole.out};
 }
 
 static int64_t number(Subject subject, const char *path) { return part(subject, path).object.integer; }
