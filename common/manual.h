@@ -14,7 +14,13 @@ typedef struct ManualEntry {
   const char *summary; // A sentence without its full stop.
 } ManualEntry;
 
-typedef enum ManualRole { MANUAL_PROSE, MANUAL_OPTIONS, MANUAL_SUBCOMMANDS } ManualRole;
+// A shell completes options and subcommands, but not the commands of a program's own prompt.
+typedef enum ManualRole {
+  MANUAL_PROSE,
+  MANUAL_OPTIONS,
+  MANUAL_SUBCOMMANDS,
+  MANUAL_PROMPT_COMMANDS
+} ManualRole;
 
 typedef struct ManualSection {
   const char *title;

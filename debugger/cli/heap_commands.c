@@ -30,6 +30,7 @@ static bool evaluate_object(Shell *shell, const char *text, Value *object) {
 static bool info_heap(Shell *shell, const char *arguments) {
   Debugger *debugger = &shell->debugger;
   int limit = DEFAULT_CLASSES;
+  take_word(&arguments, "--limit"); // As the analyzer's own output suggests.
   if (!parse_count(arguments, &limit, &debugger->error)) return false;
   HeapAnalysis heap;
   bool ok = heap_analysis_open(&heap, debugger, (Value){0}) &&
@@ -47,6 +48,10 @@ static bool info_leaks(Shell *shell, const char *arguments UNUSED) {
   return ok;
 }
 
+static bool is_garbage(Shell *shell) {
+  return error_prefix(&shell->debugger.error, "Nothing in the program keeps this object alive");
+}
+
 static bool why(Shell *shell, const char *arguments) {
   Debugger *debugger = &shell->debugger;
   const char *picture = NULL;
@@ -60,9 +65,10 @@ static bool why(Shell *shell, const char *arguments) {
   Value object;
   if (!evaluate_object(shell, arguments, &object)) return false;
   HeapAnalysis heap;
-  bool ok = heap_analysis_open(&heap, debugger, object) &&
-            analyzer_print_path(heap.analysis, heap.address, stdout, &debugger->error) &&
-            (!picture || analyzer_draw_path(heap.analysis, heap.address, picture, &debugger->error));
+  bool ok =
+      heap_analysis_open(&heap, debugger, object) &&
+      (analyzer_print_path(heap.analysis, heap.address, stdout, &debugger->error) || is_garbage(shell)) &&
+      (!picture || analyzer_draw_path(heap.analysis, heap.address, picture, &debugger->error));
   heap_analysis_close(&heap);
   if (ok && picture) say_line("Drawn in %s.", picture);
   return ok;
@@ -73,8 +79,9 @@ static bool retained(Shell *shell, const char *arguments) {
   Value object;
   if (!evaluate_object(shell, arguments, &object)) return false;
   HeapAnalysis heap;
-  bool ok = heap_analysis_open(&heap, debugger, object) &&
-            analyzer_print_retained(heap.analysis, heap.address, stdout, &debugger->error);
+  bool ok =
+      heap_analysis_open(&heap, debugger, object) &&
+      (analyzer_print_retained(heap.analysis, heap.address, stdout, &debugger->error) || is_garbage(shell));
   heap_analysis_close(&heap);
   return ok;
 }

@@ -22,7 +22,8 @@ static ManualSection section_of(const CommandGroup *group, Arena *arena) {
   ManualEntry *entries = arena_array(arena, ManualEntry, count);
   for (size_t i = 0; i < count; i++) {
     const Command *command = &group->commands[i];
-    entries[i] = (ManualEntry){command->name, command->aliases, *command->usage ? command->usage : NULL, command->summary};
+    entries[i] = (ManualEntry){command->name, command->aliases, *command->usage ? command->usage : NULL,
+                               command->summary};
   }
   return (ManualSection){group->title, MANUAL_PROMPT_COMMANDS, entries, count};
 }
@@ -35,11 +36,14 @@ bool manual_print(const char *kind, Error *error) {
     vec_push(&sections, section_of(group, &arena));
   vec_push(&sections, (ManualSection){"Examples", MANUAL_PROSE, EXAMPLES, COUNT_OF(EXAMPLES)});
   vec_push(&sections, (ManualSection){"Files", MANUAL_PROSE, FILES, COUNT_OF(FILES)});
-  Manual manual = {"cjdb", "debug Java programs with gdb's commands",
-                   "cjdb [OPTIONS] [JAVA OPTIONS] CLASS | -jar FILE.jar | FILE.java [ARGS]\n"
-                   "cjdb [OPTIONS] --attach HOST:PORT | -p PID",
-                   "It runs the program on cjvm or on any other JVM. At its prompt, \"help\" lists the commands.",
-                   sections.items, sections.count};
+  Manual manual = {
+      "cjdb",
+      "debug Java programs with gdb's commands",
+      "cjdb [OPTIONS] [JAVA OPTIONS] CLASS | -jar FILE.jar | FILE.java [ARGS]\n"
+      "cjdb [OPTIONS] --attach HOST:PORT | -p PID",
+      "It runs the program on cjvm or on any other JVM. At its prompt, \"help\" lists the commands.",
+      sections.items,
+      sections.count};
   bool ok = manual_write(&manual, kind, stdout, error);
   vec_destroy(&sections);
   arena_destroy(&arena);

@@ -138,8 +138,9 @@ static bool show_reason(Shell *shell, const Stop *stop) {
   case STOP_HIT: return show_hits(shell, stop);
   case STOP_UNCAUGHT_EXCEPTION: show_uncaught(shell, stop); break;
   case STOP_OUT_OF_MEMORY:
-    say("Out of memory in thread \"%s\": ", thread_info(shell->debugger.target, stop->thread).name);
-    show_exception(shell, stop->exception, false);
+    say("Out of memory in thread \"%s\"%s", thread_info(shell->debugger.target, stop->thread).name,
+        stop->exception.tag ? ": " : ".");
+    if (stop->exception.tag) show_exception(shell, stop->exception, false);
     say_newline();
     break;
   case STOP_HISTORY_END:

@@ -19,8 +19,6 @@ bool heap_analysis_open(HeapAnalysis *heap, Debugger *debugger, Value object) {
                    "For this the VM must share this machine and user; else use \"dump heap\"");
     return false;
   }
-  if (object.tag && !heap->address)
-    return error_set(&debugger->error, "Nothing in the program keeps this object alive");
   heap->analysis = analyzer_open(dump, arena_printf(arena, "%s/analysis", heap->folder), &debugger->error);
   return heap->analysis;
 }

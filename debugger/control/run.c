@@ -114,14 +114,25 @@ static void conclude(Debugger *debugger, Stop *stop) {
     return;
   }
   relay_pause(&debugger->process.relay, &debugger->typed_ahead);
-  bool anywhere = stop->exception.tag || stop->reason == STOP_INTERRUPTED;
+  bool anywhere =
+      stop->exception.tag || stop->reason == STOP_INTERRUPTED || stop->reason == STOP_OUT_OF_MEMORY;
   debugger->frame = anywhere ? debugger_own_frame(debugger, stop->thread) : (Frame){stop->thread, 0};
   if (stop->exception.tag) dollars_set(&debugger->dollars, "$exception", stop->exception, &debugger->error);
 }
 
+// A VM that was waiting for a debugger says so with a start event: before main, or on cjvm when out of
+// memory.
 void run_interrupt(Debugger *debugger, Stop *stop) {
+  Target *target = debugger->target;
   *stop = (Stop){0};
-  suspend_and_nudge(debugger, stop);
+  target_receive_events(target, 0);
+  if (target->events.count && target->events.items[0].kind == JDWP_EVENT_VM_START) {
+    stop->thread = target_take_events(target).items[0].thread;
+    stop->reason =
+        thread_frame_count(target, stop->thread) && target->is_cjvm ? STOP_OUT_OF_MEMORY : STOP_INTERRUPTED;
+  } else {
+    suspend_and_nudge(debugger, stop);
+  }
   conclude(debugger, stop);
 }
 

@@ -149,7 +149,7 @@ def recording() -> None:
 
 def shapes() -> None:
     cases = [("A million entries", ["maps", "1000000"], ["print map", "print map.get(\"key 5\")"]),
-             ("10,000 frames", ["stack", "10000"], ["backtrace", "frame 9000", "finish"]),
+             ("10,000 frames", ["stack", "10000"], ["backtrace", "frame 9000", "frame 100", "finish"]),
              ("5,000 threads", ["threads", "5000"], ["info threads", "info deadlocks", "thread apply all backtrace", "next"])]
     rows = []
     for title, program, commands in cases:

@@ -35,7 +35,7 @@ TEST(a_bad_command_line_is_explained) {
 
 TEST(the_manual_has_the_current_tables) {
   assert_contains(read_text(SOURCE_DIR "/docs/cjdb.md"), run(CJDB, "--generate", "markdown").out);
-  assert_contains(run(CJDB, "--generate", "man").out, "\\fBreverse\\-continue\\fR");
+  assert_contains(run(CJDB, "--generate", "man").out, "Run backwards to a breakpoint");
   assert_contains(run(CJDB, "--help").out, "cjdb --attach localhost:5005");
   assert_string_equal(run(CJDB, "--version").out, "cjdb " CJ_VERSION "\n");
   const char *script = format_text("%s COMP_WORDS=(cjdb --ba) COMP_CWORD=1; _cjdb; echo \"${COMPREPLY[@]}\"",

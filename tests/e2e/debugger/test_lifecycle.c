@@ -126,6 +126,20 @@ TEST(any_cjvm_can_be_attached_by_process_id_again_and_again) {
   assert_runs_on(&ticker);
 }
 
+TEST(a_dying_cjvm_waits_for_the_debugger) {
+  Terminal program =
+      terminal_run(CJVM, "-Xmx16m", "-XX:+WaitForDebuggerOnOutOfMemoryError", "-cp", FIXTURES, "Leak");
+  terminal_expect(&program, "cjdb -p");
+  Outcome outcome =
+      run_batch(&ON_CJVM, "-p", format_text("%d", program.pid), "-ex", "backtrace -1", "-ex", "info leaks");
+  assert_status(outcome, 0);
+  assert_matches(
+      outcome.out,
+      "[...]\nOut of memory in thread \"main\".\n[...]\n#[...] Leak.main (args={}) at Leak.java:21\n"
+      "[...]\n[...]Leak.sessions holds [...]\n[...]\n");
+  assert_int_equal(terminal_finish(&program), 1);
+}
+
 TEST(other_processes_are_refused_and_unharmed) {
   Ticker ticker = start_ticker(&ON_HOTSPOT, NULL);
   Outcome outcome = run(CJDB, "--batch", "-p", format_text("%d", ticker.terminal.pid));
@@ -146,6 +160,7 @@ int main(void) {
       BOTH_TESTS(a_launched_program_is_not_orphaned),
       BOTH_TESTS(a_program_that_dies_in_a_call_is_reported),
       cmocka_unit_test(any_cjvm_can_be_attached_by_process_id_again_and_again),
+      cmocka_unit_test(a_dying_cjvm_waits_for_the_debugger),
       cmocka_unit_test(other_processes_are_refused_and_unharmed),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
