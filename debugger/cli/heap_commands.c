@@ -124,11 +124,13 @@ static bool info_alloc(Shell *shell, const char *arguments) {
   if (!evaluate_object(shell, arguments, &object) ||
       !heap_allocation_trace(&shell->debugger, object, &trace, &sample_bytes))
     return false;
-  if (!trace.count)
-    say_line("Its allocation was not recorded. After \"heap mark\", that of every new object is%s.",
-             sample_bytes ? "; until then only a sample's" : ", but this one is older");
-  else
+  if (trace.count)
     say_line("Allocated by:");
+  else if (sample_bytes)
+    say_line("It was not among the sampled objects. \"heap mark\", or -XX:AllocationSampleBytes=1 from the "
+             "start, records all.");
+  else
+    say_line("It was made before recording began, or by the VM itself.");
   for (size_t i = 0; i < trace.count; i++) {
     say("#%-2zu ", i);
     show_trace_frame(&trace.items[i], i == trace_own_frame(&trace) ? STYLE_STRONG : STYLE_PLAIN);

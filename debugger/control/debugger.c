@@ -25,7 +25,10 @@ static int remove_entry(const char *path, const struct stat *status UNUSED, int 
 
 void remove_tree(const char *path) { nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS); }
 
+static void ignore_notice(const char *line UNUSED) {}
+
 void debugger_destroy(Debugger *debugger) {
+  debugger->observer.notice = ignore_notice;
   debugger_end_program(debugger);
   while (debugger->breakpoints.count) breakpoint_delete(debugger, vec_last(&debugger->breakpoints));
   vec_destroy(&debugger->breakpoints);

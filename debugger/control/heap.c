@@ -105,6 +105,12 @@ static Trace reply_trace(Reply *reply, Arena *arena) {
   return trace;
 }
 
+// The VM names an array class as Class.getName does, by its signature with dots.
+static const char *reply_class_name(Reply *reply, Arena *arena) {
+  const char *name = reply_string(reply, arena);
+  return *name == '[' ? signature_to_name(arena, with_replaced(arena, name, '.', '/')) : name;
+}
+
 static bool require_sampler(Debugger *debugger) {
   return debugger_require_program(debugger) &&
          target_require_cjvm(debugger->target, "Finding where objects were allocated");
@@ -169,7 +175,7 @@ bool heap_growth(Debugger *debugger, Growths *growths) {
   vec_each (growth, growths) {
     growth->bytes = (int64_t)reply_u64(&reply);
     growth->objects = (int64_t)reply_u64(&reply);
-    growth->class_name = reply_string(&reply, arena);
+    growth->class_name = reply_class_name(&reply, arena);
     growth->trace = reply_trace(&reply, arena);
     growth->own_frame = trace_own_frame(&growth->trace);
   }

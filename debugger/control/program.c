@@ -103,8 +103,9 @@ static bool find_source_root(Program *program, Error *error) {
     char *root = arena_strndup(&program->arena, real, strrchr(real, '/') - real);
     const char *declaration = strstr(buffer_text(&text), "\npackage ");
     const char *package = declaration ? declaration + strlen("\npackage ") : "";
-    char *folders = arena_printf(&program->arena, "/%.*s", (int)strcspn(package, "; \r\n"), package);
-    for (char *dot = folders; (dot = strchr(dot, '.'));) *dot = '/';
+    package = arena_strndup(&program->arena, package, strcspn(package, "; \r\n"));
+    const char *folders =
+        arena_printf(&program->arena, "/%s", with_replaced(&program->arena, package, '.', '/'));
     if (text_ends_with(root, folders)) root[strlen(root) - strlen(folders)] = 0;
     program->source_root = *root ? root : "/";
   }

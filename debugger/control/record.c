@@ -19,6 +19,7 @@ bool record_start(Debugger *debugger, uint64_t limit_bytes) {
   Ticket ticket = link_begin(link, JDWP_RECORD_START);
   link_put_u64(link, limit_bytes);
   debugger->recording = link_await(link, ticket).ok;
+  link->denial = "The past is read-only: nothing can be changed or called there";
   target_forget_state(debugger->target);
   return debugger->recording;
 }

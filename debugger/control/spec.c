@@ -47,9 +47,8 @@ static bool parse_line(const char *text, Spec *spec, Error *error) {
 
 bool spec_parse_member(const char *text, Arena *arena, Spec *spec, Error *error) {
   *spec = (Spec){arena_strdup(arena, text), .lambda = ANY_LAMBDA};
-  char *name = arena_strndup(arena, text, strcspn(text, "( "));
+  char *name = with_replaced(arena, arena_strndup(arena, text, strcspn(text, "( ")), '#', '.');
   const char *rest = text + strlen(name) + strspn(text + strlen(name), " ");
-  for (char *separator = name; (separator = strchr(separator, '#'));) *separator = '.';
   if (!is_dotted_name(name) || (*rest && (*rest != '(' || !text_ends_with(rest, ")"))))
     return invalid(spec, error);
   if (*rest) spec->parameters = arena_strndup(arena, rest + 1, strlen(rest) - 2);

@@ -10,6 +10,7 @@ typedef struct Compiler {
   // Only the output buffer and the sizes of identifiers are used, so that operands are written as in
   // requests.
   Link writer;
+  bool may_hand_over; // Only a condition that fails gets a second chance.
   uint32_t count;
   int depth; // Of the recursion, which bounds that of the program's stack.
 } Compiler;
@@ -181,17 +182,25 @@ static bool compile_binary(Compiler *compiler, const Node *node) {
          (node->operation == JDWP_OP_EQUAL || emit(compiler, JDWP_OP_NOT));
 }
 
+// What the VM cannot do, such as a part that was never reached and so has no types yet, becomes a division by
+// zero. That hands the whole condition to the debugger, but only when the part is reached.
+static bool compile_or_hand_over(Compiler *compiler, const Node *node) {
+  Compiler before = *compiler;
+  if (compile_as_primitive(compiler, node, JDWP_TAG_BOOLEAN)) return true;
+  compiler->writer.out.length = before.writer.out.length;
+  compiler->count = before.count;
+  compiler->depth = before.depth;
+  emit_constant(compiler, value_integer(JDWP_TAG_INT, 1));
+  emit_constant(compiler, value_integer(JDWP_TAG_INT, 0));
+  return compiler->may_hand_over && emit(compiler, JDWP_OP_DIVIDE) &&
+         emit_with_tag(compiler, JDWP_OP_CONVERT, JDWP_TAG_BOOLEAN);
+}
+
 static bool compile_logical(Compiler *compiler, const Node *node) {
   bool is_and = node->operation == JDWP_OP_AND;
   if (!compile_as_primitive(compiler, node->left, JDWP_TAG_BOOLEAN)) return false;
   size_t to_shortcut = emit_jump(compiler, is_and ? JDWP_OP_JUMP_IF_FALSE : JDWP_OP_JUMP_IF_TRUE);
-  // A part that has never been reached has no types yet. Dividing by zero hands it to the debugger.
-  if (node->right->signature
-          ? !compile_as_primitive(compiler, node->right, JDWP_TAG_BOOLEAN)
-          : !emit_constant(compiler, value_integer(JDWP_TAG_INT, 0)) ||
-                !emit_constant(compiler, value_integer(JDWP_TAG_INT, 0)) || !emit(compiler, JDWP_OP_DIVIDE) ||
-                !emit_with_tag(compiler, JDWP_OP_CONVERT, JDWP_TAG_BOOLEAN))
-    return false;
+  if (!compile_or_hand_over(compiler, node->right)) return false;
   size_t to_end = emit_jump(compiler, JDWP_OP_JUMP);
   land_jump(compiler, to_shortcut);
   bool ok = emit_constant(compiler, value_boolean(!is_and));
@@ -244,7 +253,7 @@ static bool compile(Compiler *compiler, const Node *node) {
 }
 
 static bool compile_program(const Scope *scope, const Node *root, bool is_condition, Buffer *program) {
-  Compiler compiler = {.scope = scope};
+  Compiler compiler = {.scope = scope, .may_hand_over = is_condition};
   memcpy(compiler.writer.id_bytes, scope->target->link.id_bytes, sizeof compiler.writer.id_bytes);
   bool ok = is_condition ? compile_as_primitive(&compiler, root, JDWP_TAG_BOOLEAN) : compile(&compiler, root);
   if (ok) {

@@ -194,8 +194,10 @@ Reply link_await(Link *link, Ticket ticket) {
   Packet *packet = map_remove(&link->replies, ticket.id);
   Reply reply = lend(link, packet);
   reply.code = packet->header.code;
-  reply.ok = reply.code == JDWP_ERROR_NONE ||
-             error_set(link->error, "The VM refused: %s", jdwp_error_text(reply.code));
+  if (reply.code == JDWP_ERROR_ACCESS_DENIED && link->denial)
+    reply.ok = error_set(link->error, "%s", link->denial);
+  else if (reply.code != JDWP_ERROR_NONE)
+    reply.ok = error_set(link->error, "The VM refused: %s", jdwp_error_text(reply.code));
   return reply;
 }
 

@@ -20,7 +20,8 @@ typedef struct Link {
   int socket;
   Error *error; // Where failures are described.
   bool lost;
-  const char *loss; // Why it was lost.
+  const char *loss;   // Why it was lost.
+  const char *denial; // What ACCESS_DENIED means at present, if that is known.
   uint8_t id_bytes[ID_KIND_COUNT];
   uint32_t last_id;
   Buffer out, in;

@@ -69,8 +69,8 @@ static void add_container(ClassPath *path, const char *location) {
   zip_t *archive = is_folder(container) ? NULL : open_archive(path, container);
   char *list = archive ? manifest_attribute(archive, "Class-Path", &path->arena) : NULL;
   if (!list) return;
-  for (char *space = list; (space = strchr(space, ' '));) *space = ':';
-  class_path_add(path, list, arena_strndup(&path->arena, container, strrchr(container, '/') - container));
+  class_path_add(path, with_replaced(&path->arena, list, ' ', ':'),
+                 arena_strndup(&path->arena, container, strrchr(container, '/') - container));
 }
 
 void class_path_add(ClassPath *path, const char *list, const char *base_folder) {
@@ -102,8 +102,8 @@ void class_path_destroy(ClassPath *path) {
 
 static void add_class(ClassPath *path, const char *container, const char *member, bool in_archive) {
   if (!text_ends_with(member, CLASS_SUFFIX) || strchr(member, '-')) return; // module-info, META-INF
-  char *name = arena_strndup(&path->arena, member, strlen(member) - strlen(CLASS_SUFFIX));
-  for (char *slash = name; (slash = strchr(slash, '/'));) *slash = '.';
+  char *name = with_replaced(&path->arena, member, '/', '.');
+  name[strlen(name) - strlen(CLASS_SUFFIX)] = 0;
   vec_push(&path->classes, (ClassEntry){name, container, in_archive, NULL});
 }
 
@@ -155,8 +155,7 @@ ClassEntry *class_path_find(ClassPath *path, const char *name) {
 }
 
 static const char *member_name(const ClassEntry *entry, Arena *arena) {
-  const char *signature = signature_of_class(arena, entry->name);
-  return arena_printf(arena, "%.*s" CLASS_SUFFIX, (int)strlen(entry->name), signature + 1);
+  return arena_printf(arena, "%s" CLASS_SUFFIX, with_replaced(arena, entry->name, '.', '/'));
 }
 
 const char *class_entry_file(const ClassEntry *entry, Arena *arena) {

@@ -256,9 +256,8 @@ Type *target_initialize_type(Target *target, const char *signature, uint64_t loa
   Method *for_name = class_type ? type_find_method(class_type, "forName", descriptor) : NULL;
   if (!for_name) return NULL;
   // Class.forName spells an array type as its signature with dots.
-  char *name = *signature == 'L' ? arena_strndup(&target->scratch, signature + 1, strcspn(signature + 1, ";"))
-                                 : arena_strdup(&target->scratch, signature);
-  for (char *slash = name; (slash = strchr(slash, '/'));) *slash = '.';
+  const char *name = *signature == 'L' ? signature_to_name(&target->scratch, signature)
+                                       : with_replaced(&target->scratch, signature, '/', '.');
   Value arguments[] = {value_text(name), value_boolean(true), value_object(loader)}, class_object;
   Call call = {for_name, .arguments = arguments, .argument_count = COUNT_OF(arguments)};
   return target_call(target, &call, &class_object) ? object_reflected_type(target, class_object) : NULL;

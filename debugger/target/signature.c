@@ -47,10 +47,14 @@ const char *signature_to_name(Arena *arena, const char *signature) {
   return name;
 }
 
+char *with_replaced(Arena *arena, const char *text, char old_character, char new_character) {
+  char *copy = arena_strdup(arena, text);
+  for (char *at = copy; (at = strchr(at, old_character));) *at = new_character;
+  return copy;
+}
+
 const char *signature_of_class(Arena *arena, const char *name) {
-  char *signature = arena_printf(arena, "L%s;", name);
-  for (char *dot = signature; (dot = strchr(dot, '.'));) *dot = '/';
-  return signature;
+  return arena_printf(arena, "L%s;", with_replaced(arena, name, '.', '/'));
 }
 
 const char *signature_skip(const char *signature) {

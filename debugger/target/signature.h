@@ -23,6 +23,8 @@ static inline bool signature_is_reference(const char *signature) {
   return *signature == 'L' || *signature == '[';
 }
 
+// Copies a name with one separator in place of another.
+char *with_replaced(Arena *arena, const char *text, char old_character, char new_character);
 // "java.util.Map$Entry[]".
 const char *signature_to_name(Arena *arena, const char *signature);
 // For a class's binary name, with dots or slashes.

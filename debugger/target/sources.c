@@ -136,9 +136,9 @@ Texts split_lines(const char *text, Arena *arena) {
 // Small programs often keep a file outside the folders of its package. Its declaration tells it from a
 // namesake.
 static bool declares_package(Arena *arena, const char *text, const char *relative_path) {
-  char *declaration =
-      arena_printf(arena, "package %.*s", (int)(strrchr(relative_path, '/') - relative_path), relative_path);
-  for (char *slash = declaration; (slash = strchr(slash, '/'));) *slash = '.';
+  const char *declaration =
+      arena_printf(arena, "package %.*s", (int)(strrchr(relative_path, '/') - relative_path),
+                   with_replaced(arena, relative_path, '/', '.'));
   const char *found = strstr(text, declaration);
   return found && found[strlen(declaration)] != '.';
 }
