@@ -16,14 +16,18 @@ static const ManualEntry FILES[] = {
     {"~/.local/state/cjdb/history", .summary = "The history of the prompt"},
 };
 
+static const char *first_alias(const Command *command, Arena *arena) {
+  return command->aliases ? arena_strndup(arena, command->aliases, strcspn(command->aliases, " ")) : NULL;
+}
+
 static ManualSection section_of(const CommandGroup *group, Arena *arena) {
   size_t count = 0;
   while (group->commands[count].name) count++;
   ManualEntry *entries = arena_array(arena, ManualEntry, count);
   for (size_t i = 0; i < count; i++) {
     const Command *command = &group->commands[i];
-    entries[i] = (ManualEntry){command->name, command->aliases, *command->usage ? command->usage : NULL,
-                               command->summary};
+    entries[i] = (ManualEntry){command->name, first_alias(command, arena),
+                               *command->usage ? command->usage : NULL, command->summary};
   }
   return (ManualSection){group->title, MANUAL_PROMPT_COMMANDS, entries, count};
 }

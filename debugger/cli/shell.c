@@ -139,7 +139,10 @@ static char *read_plain_line(void) {
   char byte;
   ssize_t length;
   while ((length = read(STDIN_FILENO, &byte, 1)) == 1 && byte != '\n') buffer_u8(&line, byte);
-  return length == 1 || line.length ? buffer_take(&line) : NULL;
+  const char *text = buffer_text(&line);
+  char *copy = length == 1 || line.length ? xstrdup(without_byte_order_mark(text)) : NULL;
+  buffer_destroy(&line);
+  return copy;
 }
 
 char *shell_read_line(Shell *shell, const char *prompt) {

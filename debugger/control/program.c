@@ -2,6 +2,7 @@
 
 #include "common/text.h"
 #include "debugger/jdwp/sockets.h"
+#include "debugger/target/sources.h"
 #include "debugger/target/threads.h"
 
 #include <sys/stat.h>
@@ -95,14 +96,15 @@ static const char *full_class_path(Program *program) {
 // The folder above those of the file's package, where the sources that it uses are.
 static bool find_source_root(Program *program, Error *error) {
   Buffer text = {0};
-  buffer_u8(&text, '\n');
   char *real = realpath(program->subject, NULL);
   bool ok = real ? buffer_read_file(&text, real, error)
                  : error_set_errno(error, "Cannot open %s", program->subject);
   if (ok) {
     char *root = arena_strndup(&program->arena, real, strrchr(real, '/') - real);
-    const char *declaration = strstr(buffer_text(&text), "\npackage ");
-    const char *package = declaration ? declaration + strlen("\npackage ") : "";
+    Texts lines = split_lines(buffer_text(&text), &program->arena);
+    const char *package = "";
+    vec_each (line, &lines)
+      if (!*package && text_starts_with(*line, "package ")) package = *line + strlen("package ");
     package = arena_strndup(&program->arena, package, strcspn(package, "; \r\n"));
     const char *folders =
         arena_printf(&program->arena, "/%s", with_replaced(&program->arena, package, '.', '/'));

@@ -117,9 +117,13 @@ static const char *search(Sources *sources, const char *relative_path, bool fold
   return NULL;
 }
 
+const char *without_byte_order_mark(const char *text) {
+  return text + (text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+}
+
 // A line ends with LF, CR or both (JLS 3.4).
 Texts split_lines(const char *text, Arena *arena) {
-  if (text_starts_with(text, BYTE_ORDER_MARK)) text += strlen(BYTE_ORDER_MARK);
+  text = without_byte_order_mark(text);
   size_t most = 1;
   for (const char *at = text; *at; at++) most += *at == '\n' || *at == '\r';
   Texts lines = {arena_array(arena, const char *, most), 0};

@@ -37,3 +37,4 @@ const char *type_source_path(Type *type, Arena *arena);
 Texts source_imports(const SourceFile *file, bool statics, Arena *arena);
 // Drops the lines' ends and a byte order mark.
 Texts split_lines(const char *text, Arena *arena);
+const char *without_byte_order_mark(const char *text);

@@ -10,12 +10,15 @@ enum {
   METHOD_COUNT = 4,
   STATEMENTS_PER_METHOD = 7,
   STEP_COUNT = 30,
+  SHOWN_BYTES = 2000, // Of the output, after a failure.
   FIRST_METHOD_LINE = 10
 };
 
-#define SHOW_STATE                                                                                       \
-  "echo @\\n\nbacktrace -all 2\ninfo locals\nprintf \"%d %s %s %s %s\\n\", total, cells, chain, names, " \
-  "text\n"
+// Prints the state between an at sign and a tilde.
+static const char SHOW_STATE[] = "echo @\\n\n"
+                                 "backtrace -all 2\n"
+                                 "info locals\n"
+                                 "printf \"%d %s %s %s %s~\\n\", total, cells, chain, names, text\n";
 
 typedef VEC(const char *) Stops;
 
@@ -69,15 +72,15 @@ static void write_program(Random *random, int number) {
 static void add_pass(Buffer *script, int number, const char *resume) {
   for (int line = FIRST_METHOD_LINE; line < FIRST_METHOD_LINE + METHOD_COUNT * (STATEMENTS_PER_METHOD + 2);
        line++)
-    buffer_printf(script, "break Travel%d.java:%d\ncommands\nsilent\n" SHOW_STATE "echo ~\\n\n%s\nend\n",
-                  number, line, resume);
+    buffer_printf(script, "break Travel%d.java:%d\ncommands\nsilent\n%s%s\nend\n", number, line, SHOW_STATE,
+                  resume);
   buffer_printf(script, "echo =====\\n\n%s\ndelete\n", resume);
 }
 
 static void add_steps(Buffer *script) {
   buffer_puts(script, "echo =====\\n\n");
   for (int i = 0; i < STEP_COUNT; i++)
-    buffer_printf(script, "%s\n" SHOW_STATE "echo ~\\n\n", i % 7 == 6 ? "next" : "step");
+    buffer_printf(script, "%s\n%s", i < STEP_COUNT - 2 ? "step" : "next", SHOW_STATE);
 }
 
 // The states in the next section of the output.
@@ -114,6 +117,8 @@ static void check_program(int number) {
   buffer_destroy(&script);
   Outcome outcome =
       run(CJDB, "--batch", "-nx", "-cp", ".", "-x", "travel.cjdb", format_text("Travel%d", number));
+  if (outcome.status)
+    fail_now("%s%s", outcome.out + MAX(strlen(outcome.out), SHOWN_BYTES) - SHOWN_BYTES, outcome.err);
   const char *output = outcome.out;
   Stops first = next_section(&output);
   assert_true(first.count >= (size_t)METHOD_COUNT * STATEMENTS_PER_METHOD);
@@ -121,7 +126,6 @@ static void check_program(int number) {
   assert_same_stops(&first, next_section(&output), false);
   Stops replayed = next_section(&output);
   assert_same_stops(&replayed, next_section(&output), false);
-  assert_status(outcome, 0);
   vec_destroy(&first);
   vec_destroy(&replayed);
 }
