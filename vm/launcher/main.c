@@ -112,6 +112,11 @@ static JliList *expand_arguments(const Jli *jli, int argc, char **argv) {
   return arguments;
 }
 
+#ifdef __SANITIZE_ADDRESS__
+// The leak checker cannot see the pointers in class metadata, and the JDK's libraries free nothing at exit.
+__attribute__((visibility("default"))) int __lsan_is_turned_off(void) { return true; }
+#endif
+
 int main(int argc, char **argv) {
   Error error;
   char *java_home = java_home_find(&error);

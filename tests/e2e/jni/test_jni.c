@@ -30,6 +30,7 @@ TEST(deleted_local_references_are_reused) {
 }
 
 TEST(an_embedder_creates_uses_and_destroys_the_vm) {
+  setenv("ASAN_OPTIONS", "detect_leaks=0", true);
   const char *embedder = NATIVE_DIR "/jni_embedder";
   each_jdk (jdk) {
     Outcome outcome = run("env", format_text("JAVA_HOME=%s", jdk->home), embedder, LIBJVM, PROGRAMS("jni"));
