@@ -6,8 +6,6 @@
 
 #include "common/base.h"
 
-#define HUGE_PAGE_BYTES (2 * MIB)
-
 void pages_init(void);
 // Thread-safe. Call it before using a range of the heap; it costs next to nothing the second time.
 void pages_prepare(const char *start, size_t size_bytes);

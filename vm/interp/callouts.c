@@ -18,8 +18,9 @@ enum { TURNS_BEFORE_REENTERING = 8 };
 
 void callout_poll(Thread *t) {
   safepoint_poll(t);
-  if (!(load_relaxed(&t->poll) & POLL_ASYNC_EXCEPTION)) return;
-  fetch_and(&t->poll, ~(uint32_t)POLL_ASYNC_EXCEPTION);
+  const uint32_t answered = POLL_ASYNC_EXCEPTION | POLL_SAMPLE;
+  if (!(load_relaxed(&t->poll) & answered) || !(fetch_and(&t->poll, ~answered) & POLL_ASYNC_EXCEPTION))
+    return;
   Object *exception = exchange(&t->async_exception, NULL);
   if (exception) t->exception = exception;
 }

@@ -33,6 +33,7 @@ typedef struct MethodJit {
   bool intrinsic_known;
   bool queued, loop_queued;
   bool uncompilable, loops_uncompilable;
+  bool is_busy;       // Samples have shown it to be worth all the inlining there is.
   bool has_busy_trap; // A debugger's trap is met so often that the interpreter is faster.
   bool assumed_final; // Some code may rely on nothing overriding it.
 } MethodJit;

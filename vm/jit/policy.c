@@ -7,6 +7,7 @@
 #include "vm/jit/code/runtime.h"
 #include "vm/jit/compile.h"
 #include "vm/jit/log.h"
+#include "vm/jit/sampler.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/safepoint.h"
 
@@ -46,10 +47,13 @@ static void finish(const Request *request) {
 
 // ---- The compiler's thread
 
+// Also returns when it is time for the next sample.
 static void await_work(Thread *t) {
+  int64_t deadline_nanos = sampler_tick();
   BLOCKING_SCOPE(t);
   LOCK_SCOPE(&queue.lock);
-  while (!queue.requests.count) condition_wait(&queue.has_work, &queue.lock);
+  struct timespec deadline = {deadline_nanos / NANOS_PER_SECOND, deadline_nanos % NANOS_PER_SECOND};
+  if (!queue.requests.count) pthread_cond_clockwait(&queue.has_work, &queue.lock, CLOCK_MONOTONIC, &deadline);
 }
 
 // A method goes on counting its calls while it waits, so the busiest goes first.
@@ -208,6 +212,12 @@ void policy_trapped(Thread *t UNUSED, CompiledCode *code, const Site *site) {
     registry_retire(code);
   else if (!code->method->jit->queued)
     enqueue((Request){.method = code->method, .is_urgent = true});
+}
+
+void policy_sampled(CompiledCode *code) {
+  if (!sampler_count(code) || code->state != CODE_IN_USE) return;
+  code->method->jit->is_busy = true;
+  enqueue((Request){.method = code->method});
 }
 
 void policy_builtin_called(Thread *t UNUSED, Method *method) {

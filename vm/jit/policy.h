@@ -9,6 +9,8 @@ void *policy_loop_is_hot(Thread *t, Method *method, uint32_t bci);
 
 // Leaves. Code that keeps trapping is compiled again, with what the interpreter has learnt from the traps.
 void policy_trapped(Thread *t, CompiledCode *code, const Site *site);
+// The sampler has found this code, which may be NULL, running.
+void policy_sampled(CompiledCode *code);
 // Compiled code has reached this builtin through the interpreter.
 void policy_builtin_called(Thread *t, Method *method);
 

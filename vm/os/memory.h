@@ -7,6 +7,7 @@
 // between there and HEAP_MEMORY_END, so a reference is an address divided by 8.
 #define LOW_MEMORY_END (1 * GIB)
 #define HEAP_MEMORY_END (32 * GIB)
+#define HUGE_PAGE_BYTES (2 * MIB)
 
 // Both return readable and writable memory, or NULL.
 void *memory_reserve(size_t size_bytes);

@@ -89,20 +89,21 @@
   X(BOOL, ClassUnloading, true, "Free the classes of unreachable loaders (off with -Xnoclassgc)") \
   \
   X(BOOL, UseCompiler, true, "Compile hot methods (off with -Xint)") \
-  X(INT, CompileThreshold, 1000, "Calls before a method is compiled; 0 compiles it at once (-Xcomp)") \
+  X(INT, CompileThreshold, 250, "Calls before a method is compiled; 0 compiles it at once (-Xcomp)") \
   X(BOOL, BackgroundCompilation, true, "Go on interpreting while a method compiles (off with -Xbatch)") \
   X(BOOL, UseOnStackReplacement, true, "Move a frame into compiled code while its loop runs") \
   X(SIZE, ReservedCodeCacheSize, 240 << 20, "The most memory for compiled code; when it is full, the older half goes") \
   X(TEXT, CompileOnly, NULL, "Compile only the methods that match a pattern such as java.util.*::get*") \
   X(TEXT, CompileExcept, NULL, "Do not compile the methods that match this pattern") \
   X(BOOL, Inline, true, "Inline calls") \
+  X(INT, MaxInlineLevel, 15, "How deeply inlined calls nest") \
+  X(INT, MaxRecursiveInlineLevel, 1, "How often a method is inlined into itself") \
   X(INT, MaxTrivialSize, 12, "The bytes of bytecode up to which a method is inlined even at a rare call") \
   X(INT, MaxInlineSize, 35, "The bytes of bytecode up to which a method is inlined") \
-  X(INT, FreqInlineSize, 200, "The bytes of bytecode up to which a method is inlined at a frequent call") \
-  X(INT, InlineSmallCode, 1500, "A method whose compiled code has more bytes is not inlined") \
-  X(INT, MaxInlineLevel, 12, "How deeply inlined calls nest") \
-  X(INT, MaxRecursiveInlineLevel, 1, "How often a method is inlined into itself") \
-  X(INT, InlineNodeBudget, 2000, "The size of a compilation, in nodes, at which inlining stops") \
+  X(INT, FreqInlineSize, 400, "The bytes of bytecode up to which a method is inlined at a frequent call") \
+  X(INT, InlineSmallCode, 6000, "A method whose compiled code has more bytes is not inlined") \
+  X(INT, InlineNodeBudget, 4000, "The size of a compilation, in nodes, at which inlining stops") \
+  X(INT, FirstInliningPercent, 25, "How much of the last three sizes a method gets until samples show it to be busy") \
   X(BOOL, UseIntrinsics, true, "Compile well-known library methods to special code") \
   X(BOOL, DoEscapeAnalysis, true, "Leave out objects, and their locks, that stay within compiled code") \
   X(BOOL, OptimizeLoops, true, "Move unchanging work and range checks out of loops") \

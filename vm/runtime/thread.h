@@ -18,7 +18,8 @@ enum {
   POLL_SAFEPOINT = 1,
   POLL_SUSPEND = 2,
   POLL_ASYNC_EXCEPTION = 4,
-  POLL_TURN = 8, // Only one thread may run, and it is not this one.
+  POLL_TURN = 8,    // Only one thread may run, and it is not this one.
+  POLL_SAMPLE = 16, // The compiler would like to know what code is running.
 };
 
 // The values of Thread.threadStatus, which are JVMTI's thread states.

@@ -48,6 +48,7 @@ typedef struct Builder {
       *path; // The current one, whose block is the insertion point. An instruction may leave none or several.
   LIST(const Flow *) flows;
   bool keeps_locals; // For a debugger.
+  bool is_generous;  // With inlining.
   bool guesses;      // False for a method that has been compiled too often.
 } Builder;
 

@@ -4,10 +4,10 @@
 #include "vm/jit/code/code.h"
 #include "vm/runtime/options.h"
 
-enum { MOST_FORCED_NODES = 20000, MOST_FORCED_DEPTH = 60 };
+enum { MOST_FORCED_NODES = 20000, MOST_FORCED_DEPTH = 60, FULL_SHARE = 100 };
 
 // In runs of the call for each run of the compiled code.
-static const float RARE = 0.02F, FREQUENT = 0.4F;
+static const float RARE = 0.02F, FREQUENT = 0.12F, IN_LOOP = 3;
 
 static bool can_inline(const Method *method) {
   if (!method->code || (method->flags & METHOD_DONT_INLINE) || method_is_held_back(method)) return false;
@@ -35,6 +35,18 @@ static bool takes_new_object(const Method *method, Node *const *args) {
   return false;
 }
 
+// Calls in loops may overdraw the budget, which the calls before them have used up.
+static bool fits_limits(const Graph *g, const Method *method, Node *const *args, int64_t percent) {
+  float frequency = g->block->frequency;
+  int64_t budget = flags.InlineNodeBudget * percent / FULL_SHARE * (frequency >= IN_LOOP ? 2 : 1);
+  const CompiledCode *code = method->jit ? method->jit->code : NULL;
+  if (g->node_count > budget || (code && code->size_bytes > flags.InlineSmallCode * percent / FULL_SHARE))
+    return false;
+  bool frequent = frequency * (float)percent / FULL_SHARE >= FREQUENT || takes_new_object(method, args);
+  return method->code_length <=
+         MAX(frequent ? flags.FreqInlineSize * percent / FULL_SHARE : 0, flags.MaxInlineSize);
+}
+
 static bool is_worth_inlining(const Builder *b, const Method *method, Node *const *args) {
   const Graph *g = b->graph;
   if (b->scope->depth > MOST_FORCED_DEPTH || g->node_count > MOST_FORCED_NODES) return false;
@@ -42,14 +54,13 @@ static bool is_worth_inlining(const Builder *b, const Method *method, Node *cons
   if (is_too_deep(b, method)) return false;
   int64_t size = method->code_length;
   if (size <= flags.MaxTrivialSize) return true;
-  float frequency = g->block->frequency;
-  if (frequency < RARE || g->node_count > flags.InlineNodeBudget || !method->invocations) return false;
+  if (g->block->frequency < RARE || !method->invocations) return false;
   if (class_is_subtype(method->holder, known.Throwable) && method->name == SYM("<init>")) return false;
   if (method->flags & METHOD_CALLER_SENSITIVE) return size <= flags.FreqInlineSize; // Saves a stack walk.
-  const CompiledCode *code = method->jit ? method->jit->code : NULL;
-  if (code && code->size_bytes > flags.InlineSmallCode) return false;
-  bool frequent = frequency >= FREQUENT || takes_new_object(method, args);
-  return size <= (frequent ? flags.FreqInlineSize : flags.MaxInlineSize);
+  if (!fits_limits(g, method, args, FULL_SHARE)) return false;
+  if (b->is_generous || fits_limits(g, method, args, flags.FirstInliningPercent)) return true;
+  b->graph->is_thrifty = true;
+  return false;
 }
 
 const Flow *inlining_choose(Builder *b, Method *method, Node *const *args) {

@@ -3,6 +3,7 @@
 #include "vm/jit/build/builder.h"
 #include "vm/jit/build/intrinsics.h"
 #include "vm/jit/code/helpers.h"
+#include "vm/runtime/options.h"
 
 enum {
   MOST_NODES = 60000,
@@ -221,6 +222,7 @@ void graph_build(Graph *g, const LoopEntry *loop) {
   Builder b = {.graph = g,
                .path = arena_new(g->arena, Path),
                .keeps_locals = debugger_is_present(),
+               .is_generous = loop || method_history(g->method)->is_busy || !flags.BackgroundCompilation,
                .guesses = method_history(g->method)->compilations < MOST_GUESSING_COMPILATIONS};
   b.path->block = g->block;
   if (method_is_native(g->method)) {

@@ -8,6 +8,8 @@
 
 enum { GRANULE_BYTES = 64, SMALLEST_CACHE_BYTES = 64 * KIB, LARGEST_CACHE_BYTES = 2040 * MIB };
 
+enum { SMALL_PAGES_BYTES = 256 * KIB };
+
 static struct {
   uint8_t *start;
   size_t granule_count;
@@ -17,10 +19,16 @@ static struct {
 
 bool cache_init(void) {
   size_t size_bytes = MIN(MAX(flags.ReservedCodeCacheSize, SMALLEST_CACHE_BYTES), LARGEST_CACHE_BYTES);
-  uint8_t *memory = memory_reserve(size_bytes);
+  // The first huge page starts just after the small ones.
+  uint8_t *memory = memory_reserve(size_bytes + HUGE_PAGE_BYTES);
+  if (memory)
+    memory = (uint8_t *)align_up((uintptr_t)memory + SMALL_PAGES_BYTES, HUGE_PAGE_BYTES) - SMALL_PAGES_BYTES;
   cache.owners = memory_reserve(size_bytes / GRANULE_BYTES * sizeof(CompiledCode *));
   if (!memory || !cache.owners || mprotect(memory, size_bytes, PROT_READ | PROT_WRITE | PROT_EXEC))
     return false;
+  // Large programs jump about in far more code than the processor has small pages for.
+  if (size_bytes > SMALL_PAGES_BYTES)
+    madvise(memory + SMALL_PAGES_BYTES, size_bytes - SMALL_PAGES_BYTES, MADV_HUGEPAGE);
   stubs_generate(memory);
   cache.start = memory + STUBS_BYTES;
   store_release(&cache.granule_count, (size_bytes - STUBS_BYTES) / GRANULE_BYTES);

@@ -123,9 +123,10 @@ typedef struct CompiledCode {
   uint32_t serial;
   int32_t loop_bci; // Or -1.
   uint32_t trap_count, trap_limit;
-  uint32_t breakpoint_count;
+  uint32_t breakpoint_count, sample_count;
   int64_t sampled_nanos; // When that was last a multiple of the sample's size.
   CodeState state;
+  bool is_thrifty;                 // A compilation with more time would inline more.
   bool has_frames;                 // While the cache is swept.
   bool is_invalid;                 // Its frames deoptimise as they are returned to.
   uint32_t call_count, body_bytes; // The sites of slow paths come after those of calls, and after the body.

@@ -21,12 +21,12 @@ static struct {
 // ---- Installing
 
 // The tables follow the CompiledCode in one block, the most aligned first.
-#define EACH_TABLE(X, g, machine)                                                          \
-  X(numbers, machine)                                                                      \
-  X(objects, machine)                                                                      \
-  X(inlined, g)                                                                            \
-  X(not_overridden, g) X(guessed, g) X(call_sites, g) X(sites, machine) X(faults, machine) \
-      X(descriptions, machine)
+#define EACH_TABLE(X, g, machine) \
+  X(numbers, machine)             \
+  X(objects, machine)             \
+  X(inlined, g)                   \
+  X(not_overridden, g)            \
+  X(guessed, g) X(call_sites, g) X(sites, machine) X(faults, machine) X(descriptions, machine)
 
 static CompiledCode *copy_tables(const Graph *g, const MachineCode *machine) {
   size_t size_bytes = sizeof(CompiledCode);
@@ -92,6 +92,7 @@ CompiledCode *registry_install(const Graph *g, const MachineCode *machine_code) 
   CompiledCode *code = copy_tables(g, machine_code);
   code->method = g->method;
   code->loop_bci = g->loop_bci;
+  code->is_thrifty = g->is_thrifty;
   code->size_bytes = asm_position(&machine_code->assembler);
   code->call_count = machine_code->call_count;
   code->body_bytes = machine_code->body_bytes;

@@ -5,6 +5,7 @@
 #include "vm/heap/heap.h"
 #include "vm/jit/code/deoptimize.h"
 #include "vm/jit/policy.h"
+#include "vm/jit/sampler.h"
 #include "vm/jit/x86/convention.h"
 #include "vm/jit/x86/stubs.h"
 #include "vm/os/faults.h"
@@ -60,9 +61,19 @@ static __attribute__((noinline)) Value interpret_with_stack_arguments(Thread *t,
   return method_run(t, method, args);
 }
 
-// A prologue that finds a request to poll comes here too. The interpreter polls when a countdown runs out.
+// A sample counts for the caller too, which might inline the call. The interpreter sees to other requests
+// when a countdown runs out.
+static void answer_poll(Thread *t, Method *callee) {
+  if (sampler_take_request(t)) {
+    policy_sampled(newest_frame(t).code);
+    policy_sampled(callee->jit ? load_acquire(&callee->jit->code) : NULL);
+  }
+  if (load_relaxed(&t->poll)) callee->countdown = 0;
+}
+
+// A prologue that finds a request to poll comes here too.
 Value runtime_interpret(Thread *t, Method *method, const Value *in_registers) {
-  if (UNLIKELY(load_relaxed(&t->poll))) method->countdown = 0;
+  if (UNLIKELY(load_relaxed(&t->poll))) answer_poll(t, method);
   if (method->builtin || method->native_function) policy_builtin_called(t, method);
   Value result = LIKELY(method->argument_slots <= REGISTER_ARGUMENTS)
                      ? method_run(t, method, in_registers)
@@ -90,13 +101,23 @@ static bool run_stress(Thread *t, const Site *site) {
   return site->kind == SITE_POLL && round % 2 && !t->exception;
 }
 
+// Returns false to have the interpreter deliver an exception, or move a long loop into better code.
+static bool poll_in_loop(Thread *t, CompiledCode *code) {
+  safepoint_poll(t);
+  if (sampler_take_request(t)) {
+    policy_sampled(code);
+    if (code->is_thrifty && code->state == CODE_RETIRED) return false;
+  }
+  return !(load_relaxed(&t->poll) & POLL_ASYNC_EXCEPTION);
+}
+
 // Returns false if compiled code cannot go on.
 static bool run_slow_path(Thread *t, const CompiledFrame *frame) {
   const Site *site = frame->site;
   if (UNLIKELY(stress_countdown < 0) && site->kind <= SITE_POLL) return run_stress(t, site);
   void *result = NULL;
   switch (site->kind) {
-  case SITE_POLL: safepoint_poll(t); return !(load_relaxed(&t->poll) & POLL_ASYNC_EXCEPTION);
+  case SITE_POLL: return poll_in_loop(t, frame->code);
   case SITE_LOCK: monitor_enter(t, operand(frame, 0).ref, frame->words); return true;
   case SITE_NEW: result = heap_allocate(t, (Class *)(uintptr_t)site->allocated_class); break;
   case SITE_NEW_ARRAY:

@@ -264,6 +264,7 @@ typedef struct Graph {
   bool
       has_dead_code; // After a test that always fails. It may misuse objects, so nothing must move out of it.
   Block *block;      // The insertion point is at its end.
+  bool is_thrifty;   // Inlining has stopped short of what a busy method would get.
   Node *values[VALUE_TABLE_SIZE];
   // What the code relies on.
   LIST(Method *) inlined, not_overridden;
