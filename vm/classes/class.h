@@ -42,7 +42,7 @@ enum {
   CLASS_HAS_DEFAULTS = 1 << 8,      // It or a supertype is such an interface.
 };
 
-enum { DISPLAY_DEPTH = 8, SECONDARY_CACHE_SIZE = 8, SECONDARY_HASH_SHIFT = 26 };
+enum { DISPLAY_DEPTH = 8, SECONDARY_CACHE_SIZE = 16, SECONDARY_HASH_SHIFT = 26 };
 #define SECONDARY_HASH_FACTOR 0x9e3779b1U
 
 // Remembers which method a class selects for each interface method called on it so far. Open addressing from
@@ -74,7 +74,7 @@ struct Class {
   uint64_t secondary_bits;
   Class **secondaries;
   uint32_t secondary_count;
-  uint32_t secondary_cache[SECONDARY_CACHE_SIZE]; // Those that compiled code has lately found among them.
+  uint32_t secondary_cache[SECONDARY_CACHE_SIZE]; // Some that compiled code has found among them.
 
   // Static references lie side by side in the mirror.
   uint32_t mirror_bytes, static_references_offset, static_reference_count;

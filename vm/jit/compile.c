@@ -54,6 +54,18 @@ static bool try_passes(Graph *g, const LoopEntry *loop, MachineCode *machine_cod
   return true;
 }
 
+// Returns false if inlining was not what made the compilation fail.
+static bool limit_inlining(const Graph *g) {
+  MethodJit *history = g->method->jit;
+  if (g->culprit)
+    method_history(g->culprit)->is_never_inlined = true;
+  else if (g->inlined.count > 1 && !history->inlines_nothing)
+    history->inlines_nothing = true;
+  else
+    return false;
+  return true;
+}
+
 static Outcome compile_in(Arena *arena, Method *method, const LoopEntry *loop) {
   int64_t start_nanos = monotonic_nanos();
   Graph *g = arena_new(arena, Graph);
@@ -66,7 +78,7 @@ static Outcome compile_in(Arena *arena, Method *method, const LoopEntry *loop) {
       if (*cell) cell_free(*cell);
     }
     log_abandoned(method, g->loop_bci, g->failure);
-    return NOT_COMPILABLE;
+    return limit_inlining(g) ? TRY_AGAIN : NOT_COMPILABLE;
   }
   const CompiledCode *code = registry_install(g, machine_code);
   if (code) log_compiled(code, monotonic_nanos() - start_nanos);

@@ -33,9 +33,10 @@ typedef struct MethodJit {
   bool intrinsic_known;
   bool queued, loop_queued;
   bool uncompilable, loops_uncompilable;
-  bool is_busy;       // Samples have shown it to be worth all the inlining there is.
-  bool has_busy_trap; // A debugger's trap is met so often that the interpreter is faster.
-  bool assumed_final; // Some code may rely on nothing overriding it.
+  bool is_never_inlined, inlines_nothing; // After a compilation that failed.
+  bool is_busy;                           // Samples have shown it to be worth all the inlining there is.
+  bool has_busy_trap;                     // A debugger's trap is met so often that the interpreter is faster.
+  bool assumed_final;                     // Some code may rely on nothing overriding it.
 } MethodJit;
 
 // All are thread-safe leaves.

@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "vm/interp/interp.h"
+#include "vm/jit/code/assumptions.h"
 #include "vm/jit/code/cache.h"
 #include "vm/jit/code/registry.h"
 #include "vm/jit/code/runtime.h"
@@ -74,7 +75,8 @@ static bool take_request(Request *taken) {
 static Outcome serve(const Request *request) {
   Method *method = request->method;
   MethodJit *history = method->jit;
-  Outcome outcome = compile(method, request->is_loop ? &request->loop : NULL);
+  Outcome outcome = TRY_AGAIN;
+  while (outcome == TRY_AGAIN) outcome = compile(method, request->is_loop ? &request->loop : NULL);
   if (outcome == NOT_COMPILABLE)
     *(request->is_loop ? &history->loops_uncompilable : &history->uncompilable) = true;
   if (outcome == COMPILED && history->compilations < UINT16_MAX) history->compilations++;
@@ -98,6 +100,7 @@ static void *run_compiler(void *unused UNUSED) {
     return NULL;
   }
   runtime_catch_faults();
+  assumptions_watch_constants();
   for (Request request;;) {
     await_work(t);
     if (take_request(&request) && serve(&request) == NO_ROOM) registry_make_room(t);

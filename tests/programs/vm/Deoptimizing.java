@@ -1,12 +1,23 @@
 // skip: newest JDK, because it has no Thread.stop
 // options: -Xss512k
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MutableCallSite;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.IntUnaryOperator;
+import sun.misc.Unsafe;
 
 /** Breaks, while it runs, each thing that compiled code may have assumed. */
 public class Deoptimizing {
@@ -150,6 +161,46 @@ public class Deoptimizing {
     return new WeakReference<>(loader);
   }
 
+  static final class Holder {
+    static final int[] TABLE = {7};
+  }
+
+  static int readTable() {
+    return Holder.TABLE[0];
+  }
+
+  /** Compiled code may go on seeing the old array, but must not be left with none. */
+  static boolean overwrittenConstant() throws ReflectiveOperationException {
+    int sum = 0;
+    for (int i = 0; i < HOT; i++) sum += readTable();
+    Field instance = Unsafe.class.getDeclaredField("theUnsafe"), table = Holder.class.getDeclaredField("TABLE");
+    instance.setAccessible(true);
+    Unsafe unsafe = (Unsafe) instance.get(null);
+    unsafe.putObject(unsafe.staticFieldBase(table), unsafe.staticFieldOffset(table), new int[] {7});
+    System.gc();
+    return sum + readTable() == 7 * (HOT + 1);
+  }
+
+  static int readMapped(ByteBuffer buffer) {
+    int sum = 0;
+    for (int i = 0; i < HOT; i++) sum += buffer.get(i);
+    return sum;
+  }
+
+  static String truncatedMapping() throws IOException, InterruptedException {
+    Path path = Files.createTempFile("mapped", null);
+    try (FileChannel file = FileChannel.open(path, READ, WRITE, DELETE_ON_CLOSE)) {
+      ByteBuffer buffer = file.map(FileChannel.MapMode.READ_WRITE, 0, HOT);
+      for (int i = 0; i < 5; i++) readMapped(buffer);
+      file.truncate(0);
+      readMapped(buffer);
+      Thread.sleep(1); // HotSpot throws late.
+      return "no error";
+    } catch (InternalError e) {
+      return "InternalError";
+    }
+  }
+
   static int spins;
 
   @SuppressWarnings("deprecation")
@@ -187,6 +238,7 @@ public class Deoptimizing {
       System.out.println("unloaded: " + (loader.get() == null));
     }
     System.out.println(apply(x -> x + 1));
+    System.out.println(overwrittenConstant() + " " + truncatedMapping());
     stopInLoop();
   }
 }

@@ -11,7 +11,7 @@ static const float RARE = 0.02F, FREQUENT = 0.12F, IN_LOOP = 3;
 
 static bool can_inline(const Method *method) {
   if (!method->code || (method->flags & METHOD_DONT_INLINE) || method_is_held_back(method)) return false;
-  return method->holder->state != CLASS_LOADED && !(method->jit && method->jit->uncompilable);
+  return method->holder->state != CLASS_LOADED && !(method->jit && method->jit->is_never_inlined);
 }
 
 static bool is_forced(const Method *method) {
@@ -64,6 +64,8 @@ static bool is_worth_inlining(const Builder *b, const Method *method, Node *cons
 }
 
 const Flow *inlining_choose(Builder *b, Method *method, Node *const *args) {
-  return flags.Inline && can_inline(method) && is_worth_inlining(b, method, args) ? builder_flow(b, method)
-                                                                                  : NULL;
+  return flags.Inline && !b->graph->method->jit->inlines_nothing && can_inline(method) &&
+                 is_worth_inlining(b, method, args)
+             ? builder_flow(b, method)
+             : NULL;
 }

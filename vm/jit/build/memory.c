@@ -92,6 +92,10 @@ Node *build_access(Builder *b, NodeOp op, BasicType type, Place place, uint32_t 
   node->shift = place.shift;
   node->access = place.access;
   node->flags = place.flags;
+  if (place.flags & MAY_FAULT) {
+    node->state = state_checkpoint(b);
+    node->origin = origin_here(b, FAILED_GUESS);
+  }
   return node;
 }
 
@@ -193,8 +197,9 @@ void build_lock(Builder *b, Node *object, uint32_t next_bci) {
 
 void build_unlock(Builder *b, Node *object) {
   Path *path = b->path;
-  const Node *locked = path->lock_count ? path_locks(b, path)[path->lock_count - 1] : NULL;
-  if (!path->lock_count || (locked && locked != object)) graph_abandon(b->graph, "unbalanced monitors");
+  Node *locked = path->lock_count ? path_locks(b, path)[path->lock_count - 1] : NULL;
+  if (!path->lock_count) graph_abandon(b->graph, "unbalanced monitors");
+  if (locked) build_guard(b, (Test){IF_EQ, object, locked}, FAILED_NOTHING);
   path->lock_count--;
   graph_add(b->graph, NODE_UNLOCK, TYPE_VOID, INPUTS(object));
   path_has_effect(b, false);

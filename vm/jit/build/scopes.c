@@ -127,8 +127,10 @@ void build_inlined(Builder *b, const Flow *flow, Node *const *args) {
   caller->at_call = (Path){.slots = b->path->slots, .top = b->path->top, .lock_count = b->path->lock_count};
   caller->call_state = NULL;
   scope_enter(b, &scope, flow);
+  b->graph->culprit = flow->method;
   start_with_arguments(b, args);
   run_blocks(b);
+  b->graph->culprit = caller->caller ? caller->method : NULL;
   b->scope = caller;
 
   for (Path *path = scope.throws, *next; path; path = next) {

@@ -57,6 +57,7 @@ static Place place_of(Node *base, Node *offset, BasicType type) {
   if (field) return place_of_field(base, field);
   Place place = place_raw(base, fixed ? (size_t)offset->constant.j : 0, type);
   if (!fixed) place.index = offset;
+  if (!object.non_null) place.flags |= MAY_FAULT; // A mapped file may have been cut short.
   return place;
 }
 
@@ -87,6 +88,7 @@ static Node *access_memory(const IntrinsicCall *call) {
 
   Builder *b = call->builder;
   Place place = place_of(call->args[BASE_SLOT], call->args[OFFSET_SLOT], (BasicType)type);
+  if ((place.flags & MAY_FAULT) && history_has_failed(origin_here(b, FAILED_GUESS))) return NULL;
   if (*name && !text_equals(name, "Unaligned")) place.flags |= ORDERED;
   if (operation > PUT) return update(call, (Operation)operation, place, call->args + OPERAND_SLOT);
   if (operation == GET && type != TYPE_BOOLEAN) return build_load(b, place);

@@ -1,5 +1,6 @@
 #include "vm/jit/code/assumptions.h"
 
+#include "vm/heap/statistics.h"
 #include "vm/jit/code/registry.h"
 #include "vm/runtime/access.h"
 #include "vm/runtime/safepoint.h"
@@ -74,4 +75,26 @@ void assumptions_call_site_changed(Thread *t, Handle call_site) {
   *folded_flag(*call_site) = false;
   registry_invalidate(folds_call_site, *call_site);
   world_resume(t);
+}
+
+static bool has_lost_constant(const CompiledCode *code, const void *context UNUSED) {
+  vec_each (cell, &code->objects)
+    if (*cell && !**cell) return true;
+  return false;
+}
+
+// Constants that have lived through AGE_MAX young collections are old.
+static void check_constants(Thread *t UNUSED, const Collection *collection) {
+  static uint32_t newest_serials[AGE_MAX + 2], turn;
+  if (collection->kind == COLLECTION_FULL) {
+    registry_invalidate(has_lost_constant, NULL);
+    return;
+  }
+  uint32_t *oldest = &newest_serials[turn++ % COUNT_OF(newest_serials)];
+  *oldest = registry_invalidate_since(*oldest, has_lost_constant, NULL);
+}
+
+void assumptions_watch_constants(void) {
+  static CollectionListener listener = {.finished = check_constants};
+  heap_add_listener(&listener);
 }

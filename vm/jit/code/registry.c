@@ -144,16 +144,16 @@ static void sweep(void) {
   }
 }
 
-void registry_invalidate(bool (*is_invalid)(const CompiledCode *code, const void *context),
-                         const void *context) {
+uint32_t registry_invalidate_since(uint32_t serial, CodeFilter is_invalid, const void *context) {
   bool any = false;
-  for (CompiledCode *code = registry.newest; code; code = code->next) {
+  for (CompiledCode *code = registry.newest; code && code->serial > serial; code = code->next) {
     if (code->is_invalid || !is_invalid(code, context)) continue;
     if (code->state == CODE_IN_USE) log_retired(code, "an assumption failed");
     retire(code);
     any = code->is_invalid = true;
   }
   if (any) sweep();
+  return registry.serial;
 }
 
 void registry_retarget(const Method *method, Method *obsolete) {

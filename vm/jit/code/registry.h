@@ -11,9 +11,14 @@ void registry_retire(CompiledCode *code);
 // Stops the world and empties about half of the cache.
 void registry_make_room(Thread *t);
 
-// With the world stopped. Retires the code that `is_invalid` picks, and deoptimises its frames.
-void registry_invalidate(bool (*is_invalid)(const CompiledCode *code, const void *context),
-                         const void *context);
+typedef bool (*CodeFilter)(const CompiledCode *code, const void *context);
+
+// With the world stopped. Retires the code that `is_invalid` picks, and deoptimises its frames. The first
+// looks only at code installed after that with this serial number, and returns the latest number.
+uint32_t registry_invalidate_since(uint32_t serial, CodeFilter is_invalid, const void *context);
+static inline void registry_invalidate(CodeFilter is_invalid, const void *context) {
+  registry_invalidate_since(0, is_invalid, context);
+}
 
 // With the world stopped. Makes the invalid code that holds the method describe its frames as those of
 // `obsolete`.

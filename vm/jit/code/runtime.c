@@ -190,11 +190,11 @@ Landing runtime_unwind(Thread *t, ReturnSlot slot) {
   return (Landing){slot, *slot};
 }
 
-// ---- Null references
+// ---- Null references, and memory that Unsafe cannot reach
 
 static bool redirect_fault(int signal, siginfo_t *info UNUSED, ucontext_t *context) {
   uintptr_t *pc = context_pc(context);
-  const CompiledCode *code = signal == SIGSEGV ? compiled_code_at((void *)*pc) : NULL;
+  const CompiledCode *code = signal == SIGSEGV || signal == SIGBUS ? compiled_code_at((void *)*pc) : NULL;
   if (!code) return false;
   vec_each (fault, &code->faults) {
     if ((uintptr_t)code->start + fault->offset != *pc) continue;

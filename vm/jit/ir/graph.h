@@ -143,12 +143,12 @@ enum {
   NON_NULL = 1 << 0,
   EXACT_CLASS = 1 << 1,
   // Of loads and stores.
-  IMMUTABLE = 1 << 2,   // The same inputs always give the same value.
-  RAW = 1 << 3,         // May touch any field or element, and stays where it is.
-  ORDERED = 1 << 4,     // Has WRITES_ANY and IS_KEPT. Also for leaf calls that write.
-  NO_BARRIER = 1 << 5,  // The card needs no mark.
-  CHECKS_NULL = 1 << 6, // Traps to its state if the base is null. Also for type guards.
-  FOLDED = 1 << 7,      // Is the memory operand of the next node.
+  IMMUTABLE = 1 << 2,  // The same inputs always give the same value.
+  RAW = 1 << 3,        // May touch any field or element, and stays where it is.
+  ORDERED = 1 << 4,    // Has WRITES_ANY and IS_KEPT. Also for leaf calls that write.
+  NO_BARRIER = 1 << 5, // The card needs no mark.
+  MAY_FAULT = 1 << 6,  // Traps to its state if it faults, as on null. Also for type guards.
+  FOLDED = 1 << 7,     // Is the memory operand of the next node.
   // Of allocations.
   ELIMINATED = 1 << 8,
   // Of type tests.
@@ -256,6 +256,7 @@ typedef struct Graph {
   Arena *arena;
   jmp_buf abandoned;
   const char *failure;
+  Method *culprit; // The inlined method whose bytecode is being read, or NULL.
   Method *method;
   int32_t loop_bci; // Where code for on-stack replacement starts, or -1.
   LIST(Block *) blocks;

@@ -20,7 +20,7 @@ static void fuse_null_check(Node *guard) {
   if (access->inputs[0] != guard->inputs[0] || access->inputs[1] ||
       (uint32_t)access->offset >= NULL_PAGE_BYTES)
     return;
-  access->flags |= CHECKS_NULL;
+  access->flags |= MAY_FAULT;
   access->state = guard->state;
   access->origin = guard->origin;
   guard->block = NULL;
@@ -31,7 +31,7 @@ static void fuse_type_guard(Node *guard) {
   bool fails_on_null =
       guard->op == NODE_GUARD && guard->relation == IF_INSTANCE && !(guard->flags & LEFT_NON_NULL);
   if (fails_on_null && guard->origin.failure == FAILED_GUESS && node_is_constant(guard->inputs[1]))
-    guard->flags |= CHECKS_NULL | LEFT_NON_NULL;
+    guard->flags |= MAY_FAULT | LEFT_NON_NULL;
 }
 
 // ---- Memory operands
@@ -50,7 +50,7 @@ static bool can_fold_load(const Node *load, const Node *user) {
   if (load->access != load->type || load->type == TYPE_REF) return false;
   if (is_comparison(user))
     return user->inputs[1] == load || (user->inputs[0] == load && !type_is_floating(load->type));
-  if (load->flags & CHECKS_NULL) return false;
+  if (load->flags & MAY_FAULT) return false;
   switch (user->op) {
   case NODE_DIV: return type_is_floating(load->type) && user->inputs[1] == load;
   case NODE_SUB: return user->inputs[1] == load;

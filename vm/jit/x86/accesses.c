@@ -13,8 +13,8 @@ static Operand use_address(Emitter *e, const Node *node) {
 }
 
 // The instruction that may fault is the next one, or comes after `trap` has been given its position.
-static SlowPath *null_trap(Emitter *e, const Node *node) {
-  return node->flags & CHECKS_NULL ? trap_add(e, node) : NULL;
+static SlowPath *fault_trap(Emitter *e, const Node *node) {
+  return node->flags & MAY_FAULT ? trap_add(e, node) : NULL;
 }
 
 static void faults_here(const Emitter *e, SlowPath *trap) {
@@ -23,7 +23,7 @@ static void faults_here(const Emitter *e, SlowPath *trap) {
 
 Operand access_address(Emitter *e, const Node *node) {
   Operand address = use_address(e, node);
-  faults_here(e, null_trap(e, node));
+  faults_here(e, fault_trap(e, node));
   return address;
 }
 
@@ -49,7 +49,7 @@ static void encode(Emitter *e, Reg to, Node *object) {
 
 static void emit_load(Emitter *e, Node *node) {
   Operand address = use_address(e, node);
-  SlowPath *trap = null_trap(e, node);
+  SlowPath *trap = fault_trap(e, node);
   Reg result = define(e, node);
   faults_here(e, trap);
   asm_op(e->a, load_opcode(node->access), result, address);
@@ -72,7 +72,7 @@ static void emit_store(Emitter *e, Node *node) {
   Reg source = immediate || node->access == TYPE_REF ? SCRATCH : use(e, value);
   Operand address = use_address(e, node);
   if (!immediate && node->access == TYPE_REF) encode(e, SCRATCH, value);
-  faults_here(e, null_trap(e, node));
+  faults_here(e, fault_trap(e, node));
   if (immediate)
     asm_store_imm(e->a, sizes[shift], address, node_integer(value));
   else
@@ -95,9 +95,11 @@ static void emit_atomic(Emitter *e, Node *node) {
   if (node->op == NODE_COMPARE_EXCHANGE) {
     load_for_memory(e, SCRATCH, node->inputs[2]);
     load_for_memory(e, RAX, node->inputs[3]);
+    faults_here(e, fault_trap(e, node));
     asm_op(e->a, X_CMPXCHG | size, SCRATCH, address);
   } else {
     load_for_memory(e, RAX, node->inputs[2]);
+    faults_here(e, fault_trap(e, node));
     asm_op(e->a, (node->op == NODE_EXCHANGE ? X_XCHG : X_XADD) | size, RAX, address);
   }
   mark_card(e, node, address);

@@ -179,7 +179,7 @@ static void emit_jump(Emitter *e) {
 static void emit_guard(Emitter *e, const Node *node) {
   Comparison comparison = comparison_prepare(e, node);
   SlowPath *trap = trap_add(e, node);
-  if (node->flags & CHECKS_NULL) trap->fault_position = asm_position(e->a) + 1;
+  if (node->flags & MAY_FAULT) trap->fault_position = asm_position(e->a) + 1;
   comparison_jump(e, &comparison, false, &trap->entry);
   // A guard that follows a leaf call may resume before it only because the call then did nothing.
   if (node->inputs[0]->op != NODE_CALL_LEAF) emit_stress_check(e, trap);

@@ -215,11 +215,12 @@ static void generate_unlock(Assembler *a) {
   restore_and_return(a);
 }
 
-// As class_is_subtype. A secondary supertype that it finds goes into the class's cache.
+// As class_is_subtype. A secondary supertype that it finds goes into the class's cache. An entry there
+// is never replaced, or threads that test for two interfaces would fight over its cache line.
 static void generate_is_subtype(Assembler *a) {
-  Label again = {0}, done = {.near = true};
+  Label again = {0}, found = {.near = true}, done = {.near = true};
   stubs.is_subtype = begin(a);
-  const Reg saved[] = {RAX, RCX, RDX};
+  const Reg saved[] = {RAX, RCX, RDX, RBX};
   for (size_t i = 0; i < COUNT_OF(saved); i++) asm_short(a, X_PUSH, saved[i]);
   asm_move(a, RAX, frame_word(COUNT_OF(saved) + 1));
   asm_op(a, X_LOAD_U8, RCX, at(RAX, offsetof(Class, depth)));
@@ -227,6 +228,13 @@ static void generate_is_subtype(Assembler *a) {
   asm_jump(a, CC_EQ, &done);
   asm_alu_imm(a, ALU_CMP, 0, in_reg(RCX), DISPLAY_DEPTH);
   asm_jump(a, CC_NE, &done);
+  asm_op(a, X_IMUL_IMM, RBX, in_reg(RAX));
+  asm_int32(a, SECONDARY_HASH_FACTOR);
+  asm_shift_imm(a, SHIFT_SHR, 0, RBX, SECONDARY_HASH_SHIFT);
+  asm_alu_imm(a, ALU_AND, 0, in_reg(RBX), SECONDARY_CACHE_SIZE - 1);
+  Operand cached = at_indexed(SCRATCH, RBX, 2, offsetof(Class, secondary_cache));
+  asm_alu(a, ALU_CMP, 0, RAX, cached);
+  asm_jump(a, CC_EQ, &done);
   asm_op(a, X_LOAD, RCX, at(SCRATCH, offsetof(Class, secondary_count)));
   asm_move(a, RDX, at(SCRATCH, offsetof(Class, secondaries)));
   asm_bind(a, &again);
@@ -234,11 +242,10 @@ static void generate_is_subtype(Assembler *a) {
   asm_jump(a, CC_SIGN, &done);
   asm_alu(a, ALU_CMP, WIDE, RAX, at_indexed(RDX, RCX, 3, 0));
   asm_jump(a, CC_NE, &again);
-  asm_op(a, X_IMUL_IMM, RCX, in_reg(RAX));
-  asm_int32(a, SECONDARY_HASH_FACTOR);
-  asm_shift_imm(a, SHIFT_SHR, 0, RCX, SECONDARY_HASH_SHIFT);
-  asm_alu_imm(a, ALU_AND, 0, in_reg(RCX), SECONDARY_CACHE_SIZE - 1);
-  asm_op(a, X_STORE, RAX, at_indexed(SCRATCH, RCX, 2, offsetof(Class, secondary_cache)));
+  asm_alu_imm(a, ALU_CMP, 0, cached, 0);
+  asm_jump(a, CC_NE, &found);
+  asm_op(a, X_STORE, RAX, cached);
+  asm_bind(a, &found);
   asm_alu(a, ALU_XOR, 0, RCX, in_reg(RCX));
   asm_bind(a, &done);
   for (size_t i = COUNT_OF(saved); i--;) asm_short(a, X_POP, saved[i]);
