@@ -52,7 +52,7 @@ public class Reflecting {
         } catch (InvocationTargetException e) {
             System.out.println("wrapped " + e.getCause());
         } catch (Exception e) {
-            System.out.println(e.getClass().getName());
+            System.out.println(e instanceof NullPointerException ? "null" : e);
         }
     }
 

@@ -9,6 +9,7 @@
 #include "vm/jdk/library.h"
 #include "vm/jdk/reflect/members.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/frames.h"
 #include "vm/runtime/handles.h"
 #include "vm/runtime/strings.h"
 
@@ -238,7 +239,10 @@ BUILTINS(method_handle_natives, "java/lang/invoke/MethodHandleNatives",
          {"clearCallSiteContext", NULL, builtin_nothing}, {"getNamedCon", NULL, builtin_nothing});
 
 static Value refuse_reflective_call(Thread *t, Value *args UNUSED) {
-  throw_new(t, JAVA_LANG "UnsupportedOperationException", "cannot reflectively invoke MethodHandle");
+  StackFrame frame;
+  frames_first(t, &frame);
+  throw_new(t, JAVA_LANG "UnsupportedOperationException", "MethodHandle.%s cannot be invoked reflectively",
+            frame.method->name->text);
   return NO_VALUE;
 }
 

@@ -131,8 +131,7 @@ JVM_EXPORT void JVM_SetPrimitiveArrayElement(JNIEnv *env, jobject reference, jin
 
 static bool read_lengths(Thread *t, const Object *array, int32_t *lengths) {
   int32_t dimensions = array_length(array);
-  if (dimensions == 0 || dimensions > MAX_DIMENSIONS)
-    return throw_illegal_argument(t, "Wrong number of dimensions");
+  if (dimensions == 0 || dimensions > MAX_DIMENSIONS) return throw_illegal_argument(t, NULL);
   memcpy(lengths, array_data(array), dimensions * sizeof *lengths);
   for (int32_t i = 0; i < dimensions; i++)
     if (!check_length(t, lengths[i])) return false;
