@@ -253,7 +253,8 @@ const Command command_table[] = {
     {"VM.uptime", "Show how long the VM has run.", .run = print_uptime},
     {"VM.version", "Show the versions of the VM and the JDK.", .run = print_version},
     {"help", "List the commands, or describe one.", .run = help, .parameters = {
-        {"command", PARAMETER_OPTIONAL, "The command to describe"}}},
+        {"command", PARAMETER_OPTIONAL, "The command to describe"},
+        {"-all", PARAMETER_SWITCH, "Accepted and ignored"}}},
 };
 // clang-format on
 const size_t command_count = COUNT_OF(command_table);

@@ -78,7 +78,10 @@ static jstring run_command(JNIEnv *env, jstring line) {
   } else if (commands_execute(t, buffer_text(&text), &out)) {
     result = string_new(t, buffer_text(&out));
   } else {
-    throw_new(t, ILLEGAL_ARGUMENT, "%s", buffer_text(&out));
+    static const char repeated[] = "java.lang.IllegalArgumentException: ";
+    const char *reason = buffer_text(&out);
+    throw_new(t, ILLEGAL_ARGUMENT, "%s",
+              reason + (text_starts_with(reason, repeated) ? strlen(repeated) : 0));
   }
   buffer_destroy(&text);
   buffer_destroy(&out);
