@@ -58,7 +58,7 @@ void debug_vm_dying(Thread *t) {
   jvmti_vm_dying(t);
   if (!t->internal) observers_report_death(t);
   commands_refuse_all();
-  if (connection_is_open()) connection_flush(t); // A debugger that has just let go awaits its reply.
+  if (debug_client) connection_flush(t); // A debugger that has just let go awaits its reply.
 }
 
 bool debug_has_debugger(void) { return connection_is_open(); }

@@ -29,17 +29,6 @@ bool connection_is_open(void) {
   return peer >= 0;
 }
 
-void connection_close(Thread *t) {
-  shutdown(peer, SHUT_RDWR); // Frees any thread that is stuck sending.
-  BLOCKING_SCOPE(t);
-  LOCK_SCOPE(&send_lock);
-  mutex_lock(&queue_lock);
-  close(peer);
-  peer = -1;
-  buffer_destroy(&queued);
-  mutex_unlock(&queue_lock);
-}
-
 void connection_queue(uint32_t id, bool is_reply, uint16_t code, const Buffer *body) {
   LOCK_SCOPE(&queue_lock);
   if (peer < 0) return;
@@ -48,25 +37,27 @@ void connection_queue(uint32_t id, bool is_reply, uint16_t code, const Buffer *b
   jdwp_end_packet(&queued, start);
 }
 
-static Buffer take_queued(void) {
-  LOCK_SCOPE(&queue_lock);
-  Buffer taken = queued;
-  queued = (Buffer){0};
-  return taken;
-}
-
 // A failure shows as the end of the input.
-void connection_flush(Thread *t) {
+static void send_queued(Thread *t, bool closes) {
   BLOCKING_SCOPE(t);
   LOCK_SCOPE(&send_lock);
-  Buffer packets = take_queued();
+  mutex_lock(&queue_lock);
+  int socket = peer;
+  Buffer packets = queued;
+  queued = (Buffer){0};
+  if (closes) peer = -1; // Before the last reply, so that its reader can connect again at once.
+  mutex_unlock(&queue_lock);
   for (size_t sent = 0; sent < packets.length;) {
-    ssize_t count = send(peer, packets.data + sent, packets.length - sent, MSG_NOSIGNAL);
+    ssize_t count = send(socket, packets.data + sent, packets.length - sent, MSG_NOSIGNAL);
     if (count < 0 && errno != EINTR) break;
     sent += MAX(count, 0);
   }
   buffer_destroy(&packets);
+  if (closes) close(socket);
 }
+
+void connection_flush(Thread *t) { send_queued(t, false); }
+void connection_close(Thread *t) { send_queued(t, true); }
 
 Arrival connection_receive(Thread *t, Buffer *input) {
   BLOCKING_SCOPE(t);

@@ -6,6 +6,7 @@
 
 // Leaf. Takes over a socket on which the handshake is done. Returns false if there is a debugger already.
 bool connection_open(int socket);
+// Sends what is queued first.
 void connection_close(Thread *t);
 bool connection_is_open(void);
 

@@ -113,6 +113,5 @@ void session_serve(Thread *t, int socket) {
   }
   buffer_destroy(&input);
   end(t);
-  connection_flush(t);
   connection_close(t);
 }
