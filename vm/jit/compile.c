@@ -42,6 +42,7 @@ static void run_passes(Graph *g, const LoopEntry *loop, MachineCode *machine_cod
     graph_order(g);
     graph_clean(g);
   }
+  if (flags.OptimizeLoops && processor_features().avx2 && graph_vectorize(g)) graph_clean(g);
   graph_lower(g);
   after_pass(g, "lowering");
   graph_emit(g, machine_code);

@@ -14,6 +14,7 @@
 
 enum {
   COMPILER_STACK_BYTES = 32 * MIB, // Analysing bytecode recurses once for each block.
+  REQUESTS_BEFORE_STARTING = 100,
   BUILTIN_CALLS_BEFORE_COMPILING = 200,
   // Beyond its limit, code may trap this often while its replacement is on the way.
   TRAPS_WHILE_WAITING = 2000,
@@ -148,7 +149,14 @@ static bool may_compile(const Method *method) {
          !method_matches(method, flags.CompileExcept);
 }
 
+// A program that ends at once, as Hello World does, is better off without the compiler's thread.
+static bool is_too_early(void) {
+  static uint32_t requests;
+  return flags.BackgroundCompilation && requests < REQUESTS_BEFORE_STARTING && ++requests;
+}
+
 void policy_method_is_hot(Thread *t, Method *method) {
+  if (is_too_early()) return;
   MethodJit *history = method_history(method);
   if (history->queued || history->code || history->uncompilable || !may_compile(method)) return;
   enqueue((Request){.method = method});
@@ -174,6 +182,7 @@ static LoopEntry describe_loop(const Thread *t, uint32_t bci) {
 
 // A method whose loop is hot is probably called again.
 void *policy_loop_is_hot(Thread *t, Method *method, uint32_t bci) {
+  if (is_too_early()) return NULL;
   MethodJit *history = method_history(method);
   const CompiledCode *code = registry_loop_code(history, bci);
   if (code) return code->start;

@@ -29,6 +29,7 @@ public class Kernels {
     KERNELS.put("recursion", () -> fibonacci(30));
     KERNELS.put("sieve", Kernels::sieve);
     KERNELS.put("matrices", Kernels::matrices);
+    KERNELS.put("arrays", Kernels::arrays);
     KERNELS.put("bodies", Kernels::bodies);
     KERNELS.put("checksums", Kernels::checksums);
     KERNELS.put("sorting", Kernels::sorting);
@@ -107,6 +108,19 @@ public class Kernels {
       }
     }
     return Arrays.deepHashCode(product);
+  }
+
+  static long arrays() {
+    int[] counts = new int[4000];
+    double[] xs = new double[counts.length], ys = new double[counts.length];
+    long sum = 0;
+    for (int round = 0; round < 200; round++) {
+      for (int i = 0; i < counts.length; i++) counts[i] += NUMBERS[i] >> 4 & 0xff;
+      for (int i = 0; i < xs.length; i++) xs[i] = counts[i] * 0.5;
+      for (int i = 0; i < ys.length; i++) ys[i] += round * xs[i];
+      for (int count : counts) sum += count;
+    }
+    return sum + Arrays.hashCode(ys);
   }
 
   static final class Body {

@@ -1,2 +1,5 @@
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  return()
+endif()
 add_java_programs(jit)
 add_cmocka_tests(jit DEPENDS cjvm jit_programs)

@@ -59,6 +59,8 @@ public abstract class Fuzzed {
   int salt;
   long sum;
   final int[] ints = new int[17];
+  final int[] moreInts = Arrays.copyOf(TEXT.chars().toArray(), 17);
+  final float[] floats = new float[17];
   final byte[] bytes = new byte[18];
   final char[] chars = new char[20];
   final long[] longs = new long[17];
@@ -118,11 +120,16 @@ public abstract class Fuzzed {
       salt = (int) (sum >>> 20) * 69069 + round;
       if (shared == null) shared = new Cell();
       if (round == 65) objects[3] = TEXT;
+      ints[round % 17] += salt;
+      longs[round % 17] ^= sum;
+      bytes[round % 17] += salt;
+      doubles[round % 17] = floats[round % 16] = salt % 100;
       step();
       if (Thread.holdsLock(this) || Thread.holdsLock(cells[0])) throw new AssertionError("a lock is still held");
     }
     note(counter + Arrays.hashCode(bytes) + Arrays.hashCode(chars) + Arrays.hashCode(longs) + Arrays.hashCode(doubles));
     note(ints);
+    note(Arrays.hashCode(floats) + Arrays.hashCode(moreInts));
     for (Cell cell : cells) note(cell);
     return sum;
   }

@@ -251,6 +251,37 @@ public class Generator {
     return text;
   }
 
+  // Of the few shapes that can be vectorised, or nearly.
+  String element(Type type) {
+    String array = switch (type) {
+      case INT -> any("ints", "ints", "moreInts", "bytes", "chars");
+      case LONG -> "longs";
+      case FLOAT -> "floats";
+      default -> "doubles";
+    };
+    return array + any("[k]", "[k]", "[k]", "[k + 1]");
+  }
+
+  String elementwise(Type type, int depth) {
+    if (depth == 0) return either(() -> element(type), () -> element(type), () -> variable(type), () -> "(" + type.name + ") " + element(Type.INT));
+    String left = elementwise(type, depth - 1), right = elementwise(type, random.nextInt(depth));
+    if (type == Type.FLOAT || type == Type.DOUBLE) return "(" + left + any(" + ", " - ", " * ", " / ") + right + ")";
+    return "(" + either(() -> left + any(" + ", " - ", " * ", " & ", " | ", " ^ ") + right,
+        () -> left + any(" << ", " >> ", " >>> ") + random.nextInt(40),
+        () -> any("Math.min(", "Math.max(") + left + ", " + right + ")") + ")";
+  }
+
+  String arrayLoop() {
+    Type type = any(NUMBERS), other = any(NUMBERS);
+    int known = variables.size();
+    String store = element(type) + any(" += ", " -= ") + elementwise(type, random.nextInt(3)) + ";";
+    String operand = elementwise(other, random.nextInt(2)), total = declare("v", other, true);
+    String accumulate = total + either(() -> any(" += ", " += ", " -= ") + operand, () -> " = Math.max(" + total + ", " + operand + ")") + ";";
+    variables.subList(known, variables.size()).clear();
+    return "{ " + other.name + " " + total + " = 5; for (int k = " + any(0, 0, 1, 3) + "; k < " + any("16", "15 + round % 2")
+        + "; k++) { " + any(store, accumulate, store + accumulate) + " } note(" + total + "); }";
+  }
+
   String cases(int depth) {
     int spacing = any(1, 1, 2, 100);
     StringBuilder text = new StringBuilder("switch (" + expression(Type.INT, 2) + " % 9 * " + spacing + ") {\n");
@@ -268,6 +299,7 @@ public class Generator {
         () -> loopDepth < 3 ? loop(depth) : simple(),
         () -> loopDepth < 3 ? loop(depth) : simple(),
         () -> cases(depth),
+        () -> loopDepth < 2 ? arrayLoop() : simple(),
         () -> "synchronized (" + expression(Type.CELL, 1) + ") " + block(depth),
         () -> "try " + block(depth) + " catch (" + caught + " e" + names + ") { note(e" + names++ + "); " + block(depth - 1) + " }",
         () -> "try " + block(depth) + " finally { " + assignment() + " }");

@@ -1,4 +1,5 @@
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Methods whose compiled form the tests look at. */
@@ -31,7 +32,7 @@ public class Optimized {
   public static void main(String[] args) {
     List<Integer> list = new ArrayList<>(List.of(1, 2, 3));
     long sum = 0;
-    for (int i = 0; i < 20_000; i++) sum += counted(new int[] {i, 1}) + temporary(i) + iterated(list) + divided(i);
+    for (int i = 0; i < 20_000; i++) sum += counted(Arrays.copyOf(new int[] {i, 1}, 40)) + temporary(i) + iterated(list) + divided(i);
     System.out.println(sum);
   }
 }

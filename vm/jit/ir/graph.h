@@ -75,13 +75,14 @@ enum {
   X(SELECT,           IS_PURE)            /* left, right, value if the condition holds, value otherwise */ \
   X(BYTES_EQUAL,      0)                  /* Two byte arrays, neither null. */ \
   X(BYTES_COMPARE,    0)                  /* The same; as String.compareTo. */ \
-  X(ADDRESS,          0)                  /* base, index. Good only for a leaf call that follows at once. */ \
+  X(ADDRESS,          0)                  /* base, index. Good only until the next safepoint. */ \
   X(LOAD,             0)                  /* base, index or NULL */ \
   X(STORE,            IS_KEPT)            /* base, index or NULL, value */ \
   X(COMPARE_EXCHANGE, IS_KEPT | WRITES_ANY) /* base, index, value, expected value. Yields what it found. */ \
   X(EXCHANGE,         IS_KEPT | WRITES_ANY) /* base, index, value */ \
   X(FETCH_ADD,        IS_KEPT | WRITES_ANY) /* base, index, amount */ \
   X(FENCE,            IS_KEPT | WRITES_ANY) /* Binds the processor too if `offset` is not 0. */ \
+  X(VECTOR_LOOP,      IS_KEPT | WRITES_ANY) /* See vector.h. */ \
   X(KEEP_ALIVE,       IS_KEPT) \
   X(NEW,              MAY_COLLECT)        /* An instance of `cls`. */ \
   X(NEW_ARRAY,        IS_KEPT | MAY_COLLECT) /* length, which is not negative; class word */ \
@@ -221,6 +222,7 @@ struct Node {
     const Field *field; // NULL for an array element and for the VM's own data.
     void *function;
     Node *allocation;
+    const struct VectorLoop *vector_loop;
     const Member *members;     // Of an eliminated allocation: what the inputs of its NODE_VIRTUALs are.
     const SwitchRange *ranges; // `offset` of them.
   };

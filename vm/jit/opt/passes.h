@@ -11,6 +11,8 @@ void graph_simplify(Graph *g);
 bool graph_remove_allocations(Graph *g);
 // Moves invariant values and guards, and the range checks of counted loops, to before the loop.
 bool graph_optimize_loops(Graph *g);
+// Puts vector loops before simple loops over arrays. Leaves the graph to be cleaned only.
+bool graph_vectorize(Graph *g);
 // Turns unpredictable branches that merely choose a value into selections. Leaves the graph to be ordered
 // too.
 bool graph_remove_branches(Graph *g);

@@ -70,10 +70,13 @@ void asm_short(Assembler *a, uint32_t opcode, Reg reg) { emit_opcode(a, opcode +
 void asm_vex(Assembler *a, uint32_t opcode, Reg reg, Reg second, Operand operand) {
   asm_byte(a, 0xc4);
   asm_byte(a, (~extension_bits(reg, operand) & 7) << 5 | (opcode >> 8 & 3));
-  asm_byte(a, (opcode & WIDE ? 0x80 : 0) | (~(uint32_t)second & 15) << 3 | (opcode >> 10 & 3));
+  asm_byte(a, (opcode & WIDE ? 0x80 : 0) | (~(uint32_t)second & 15) << 3 | (opcode & LONG_VECTOR ? 4 : 0) |
+                  (opcode >> 10 & 3));
   asm_byte(a, opcode);
   emit_operand(a, reg, operand);
 }
+
+void asm_clear_upper_halves(Assembler *a) { a->next = mempcpy(a->next, "\xc5\xf8\x77", 3); }
 
 void asm_alu(Assembler *a, Alu alu, uint32_t size, Reg reg, Operand operand) {
   asm_op(a, alu << 3 | 3 | size, reg, operand);
@@ -213,5 +216,5 @@ void asm_finish(const Assembler *a, uint8_t *code) {
 Processor processor_features(void) {
   bool bmi = __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
   return (Processor){bmi, bmi && __builtin_cpu_supports("popcnt"), __builtin_cpu_supports("sse4.1"),
-                     __builtin_cpu_supports("fma")};
+                     __builtin_cpu_supports("fma"), __builtin_cpu_supports("avx2")};
 }

@@ -81,6 +81,7 @@ enum {
   WIDE = 1 << 12,  // 64 bits.
   BYTES = 1 << 13, // Has a byte register.
   LOCKED = 1 << 14,
+  LONG_VECTOR = 1 << 15, // For asm_vex: 256 bits.
 };
 
 // clang-format off
@@ -143,6 +144,8 @@ void asm_op(Assembler *a, uint32_t opcode, uint32_t reg, Operand operand);
 // For the opcodes that hold their register, and with RAX for those that have none.
 void asm_short(Assembler *a, uint32_t opcode, Reg reg);
 void asm_vex(Assembler *a, uint32_t opcode, Reg reg, Reg second, Operand operand);
+// Ends the use of long vectors, which would slow the older instructions down.
+void asm_clear_upper_halves(Assembler *a);
 
 // In these, `size` is 0 or WIDE, and for immediates also BYTES or PREFIX_66.
 void asm_alu(Assembler *a, Alu alu, uint32_t size, Reg reg, Operand operand);
@@ -169,7 +172,7 @@ void asm_align(Assembler *a, uint32_t alignment);
 void asm_finish(const Assembler *a, uint8_t *code);
 
 typedef struct Processor {
-  bool bmi2, bit_counts, rounding, fma;
+  bool bmi2, bit_counts, rounding, fma, avx2;
 } Processor;
 
 Processor processor_features(void);

@@ -218,6 +218,7 @@ static void emit_node(Emitter *e, Node *node) {
   case NODE_COMPARE: emit_compare(e, node); break;
   case NODE_SELECT: emit_select(e, node); break;
   case NODE_BYTES_EQUAL ... NODE_BYTES_COMPARE: emit_string_operation(e, node); break;
+  case NODE_VECTOR_LOOP: emit_vector_loop(e, node); break;
   case NODE_ADDRESS ... NODE_FENCE: emit_access(e, node); break;
   case NODE_NEW ... NODE_NEW_ARRAY: emit_allocation(e, node); break;
   case NODE_LOCK ... NODE_UNLOCK: emit_monitor(e, node); break;

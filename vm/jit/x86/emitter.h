@@ -207,9 +207,10 @@ void emit_select(Emitter *e, Node *node);
 void emit_compare(Emitter *e, Node *node);
 void emit_switch(Emitter *e, const Node *node);
 
-// ---- arithmetic.c, strings.c, accesses.c, calls.c
+// ---- arithmetic.c, strings.c, vectors.c, accesses.c, calls.c
 
 void emit_arithmetic(Emitter *e, Node *node);
+void emit_vector_loop(Emitter *e, Node *node);
 void emit_string_operation(Emitter *e, Node *node);
 // The address of a load or store. If the access checks for null, it must be the next instruction.
 Operand access_address(Emitter *e, const Node *node);
