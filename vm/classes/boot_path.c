@@ -46,30 +46,32 @@ void boot_path_init(void) {
   if (options.boot_class_path_append) boot_path_append(options.boot_class_path_append);
 }
 
-static void *zip_function(const char *name) {
+static struct {
+  void *(*open)(const char *path, char **message);
+  void *(*find)(void *jar, const char *name, int32_t *size_bytes, int32_t *name_length);
+  uint8_t (*read)(void *jar, void *entry, uint8_t *data, char *name);
+} zip;
+
+static void load_libzip(void) {
   char *path = xasprintf("%s/lib/libzip.so", options.java_home);
-  void *library = dlopen(path, RTLD_LAZY), *function = library ? dlsym(library, name) : NULL;
+  void *library = dlopen(path, RTLD_LAZY);
   free(path);
-  if (!function) fatal("%s", dlerror());
-  return function;
+  if (!library) fatal("%s", dlerror());
+  zip.open = dlsym(library, "ZIP_Open");
+  zip.find = dlsym(library, "ZIP_FindEntry");
+  zip.read = dlsym(library, "ZIP_ReadEntry");
 }
 
 static ClassBytes read_from_jar(PathEntry *entry, char *file_name) {
-  static void *(*open_jar)(const char *path, char **message);
-  static void *(*find_entry)(void *jar, const char *name, int32_t *size_bytes, int32_t *name_length);
-  static uint8_t (*read_entry)(void *jar, void *entry, uint8_t *data, char *name);
-  if (!load_acquire(&read_entry)) {
-    open_jar = zip_function("ZIP_Open");
-    find_entry = zip_function("ZIP_FindEntry");
-    store_release(&read_entry, zip_function("ZIP_ReadEntry"));
-  }
+  static pthread_once_t loaded = PTHREAD_ONCE_INIT;
+  pthread_once(&loaded, load_libzip);
   void *jar = load_acquire(&entry->jar);
-  if (!jar) store_release(&entry->jar, jar = open_jar(entry->path, &(char *){NULL}));
+  if (!jar) store_release(&entry->jar, jar = zip.open(entry->path, &(char *){NULL}));
   int32_t size_bytes = 0;
-  void *found = jar ? find_entry(jar, file_name, &size_bytes, &(int32_t){0}) : NULL;
+  void *found = jar ? zip.find(jar, file_name, &size_bytes, &(int32_t){0}) : NULL;
   if (!found || size_bytes < 0) return (ClassBytes){0};
   uint8_t *data = xmalloc((size_t)size_bytes + 1);
-  if (read_entry(jar, found, data, file_name)) return (ClassBytes){data, (size_t)size_bytes, true};
+  if (zip.read(jar, found, data, file_name)) return (ClassBytes){data, (size_t)size_bytes, true};
   free(data);
   return (ClassBytes){0};
 }

@@ -89,7 +89,7 @@ static Method *find_polymorphic(const MemberReference *reference) {
   if (!cls) return NULL;
   each_method (method, cls) {
     if (method->name != reference->name || !method_is_polymorphic(method)) continue;
-    for (Linker linker = LINKER_INVOKE_BASIC; linker <= LINKER_TO_NATIVE; linker++)
+    for (int linker = LINKER_INVOKE_BASIC; linker <= LINKER_TO_NATIVE; linker++)
       if (text_equals(method->name->text, linker_names[linker]))
         return linker_for(method, linker, reference->descriptor);
     return method;

@@ -147,7 +147,7 @@ bool loader_serves_reflection(const Loader *loader) {
 }
 
 static Loader *parent_of(const Loader *loader) {
-  return loader_of(field_get(known_field(known.ClassLoader, "parent"), loader_object(loader)).ref);
+  return loader_of(field_ref(loader_object(loader), OFFSET(ClassLoader, parent)));
 }
 
 Class *class_try_load(Thread *t, Loader *loader, const Symbol *name) {

@@ -128,7 +128,7 @@ static bool verify_array_access(Verifier *v) {
   static const char *const element_letters[] = {"I", "J", "F", "D", "L[", "BZ", "C", "S"};
   Opcode op = v->instruction.op;
   const OpcodeInfo *info = &opcode_table[op];
-  VType array;
+  VType array = V_TOP;
   if (op == OP_AASTORE ? !verifier_pop(v, object_type()) || !verifier_pop(v, V_INT)
                        : !pop_primitives(v, info->pops))
     return false;
@@ -267,7 +267,7 @@ static bool verify_class_use(Verifier *v) {
 
 bool verify_instruction(Verifier *v) {
   Opcode op = v->instruction.op;
-  VType type;
+  VType type = V_TOP;
   switch (op) {
   case OP_ACONST_NULL: return verifier_push(v, V_NULL);
   case OP_LDC: return verify_ldc(v);
