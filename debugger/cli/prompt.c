@@ -21,6 +21,11 @@ struct Prompt {
   const char *text;
 };
 
+// For LeakSanitizer: libedit never frees its copy of the name of a function that was added.
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
+  return "leak:wcsdup\n";
+}
+
 char *user_file(const char *variable, const char *fallback, const char *name) {
   const char *base = getenv(variable), *home = getenv("HOME");
   if (base && *base == '/') return xasprintf("%s/cjdb/%s", base, name);

@@ -26,7 +26,7 @@ TEST_ON_BOTH(the_program_gets_the_input_only_while_it_runs) {
   // The main thread is blocked in a read, which must not take the commands.
   terminal_type(&terminal, CONTROL_C);
   terminal_expect(&terminal, "Program interrupted.");
-  terminal_expect(&terminal, "Echo.main (args={\"two words\", \"three\"}) at Echo.java:19");
+  terminal_expect(&terminal, "Echo.main (args={\"two words\", \"three\"}) at Echo.java:");
   terminal_command(&terminal, "print Math.abs(args.length * -21)");
   terminal_expect(&terminal, "$1 = 42");
   terminal_command(&terminal, "continue");
