@@ -105,7 +105,7 @@ static bool copy_heaps(Redaction *job, const char *folder, Error *error) {
     Scratch scratch;
     Snapshot snapshot;
     scratch_init(&scratch, folder, memory_limit_bytes());
-    ok = snapshot_survey(&snapshot, job->file, number, &scratch, &(Progress){0}, error);
+    ok = snapshot_survey(&snapshot, job->file, number, &scratch, &(Progress){.steps = 0}, error);
     if (scratch.failed) *error = scratch.error;
     if (ok) copy_heap(job, &snapshot);
     count = snapshot.catalog.snapshot_count;

@@ -168,7 +168,7 @@ static bool open_path(Heap *heap, const HeapOptions *options, Error *error) {
 }
 
 Heap *heap_open(const HeapOptions *options, Error *error) {
-  Progress unseen = {0};
+  Progress unseen = {.steps = 0};
   HeapOptions settled = *options;
   uint64_t limit_bytes = memory_limit_bytes();
   if (!settled.memory_bytes || settled.memory_bytes > limit_bytes) settled.memory_bytes = limit_bytes;
