@@ -446,21 +446,33 @@ linker_fails: {
   // ---- The journal. Every cycle passes a call, a return or a loop, so only those see whether it is full.
 
 #define TURN_PAGE_IF_FULL() if (UNLIKELY(journal_is_full())) { SAVE(); journal.turn_page(t); }
-LOG_RESULT_INT:  TURN_PAGE_IF_FULL() journal_log_bytes(pc, &A, sizeof(int32_t)); NEXT(1);
-LOG_RESULT_WIDE: TURN_PAGE_IF_FULL() journal_log_bytes(pc, &A, sizeof(int64_t)); NEXT(1);
-LOG_RESULT_REF:  TURN_PAGE_IF_FULL() journal_log_ref(pc, A.ref); NEXT(1);
-LOG_INT:         journal_log_bytes(pc, &A, sizeof(int32_t)); NEXT(1);
-LOG_WIDE:        journal_log_bytes(pc, &A, sizeof(int64_t)); NEXT(1);
-LOG_REF:         journal_log_ref(pc, A.ref); NEXT(1);
-LOG_JUMP:        journal_begin(low_address(pc), 0); NEXT(pc->imm);
+#define LOG_RESULT(log, value) TURN_PAGE_IF_FULL() log; if (LIKELY(pc->b)) { RETURN(value); } NEXT(1);
+LOG_RESULT_INT:   LOG_RESULT(journal_log_bytes(pc, &A, sizeof(int32_t)), int_value(A.i & (int16_t)pc->c))
+LOG_RESULT_WIDE:  LOG_RESULT(journal_log_bytes(pc, &A, sizeof(int64_t)), A)
+LOG_RESULT_REF:   LOG_RESULT(journal_log_ref(pc, A.ref), A)
+LOG_RETURN_CONST: TURN_PAGE_IF_FULL() journal_begin(low_address(pc), 0); RETURN(int_value(pc->imm));
+LOG_INT:          journal_log_bytes(pc, &A, sizeof(int32_t)); NEXT(1);
+LOG_WIDE:         journal_log_bytes(pc, &A, sizeof(int64_t)); NEXT(1);
+LOG_REF:          journal_log_ref(pc, A.ref); NEXT(1);
+LOG_JUMP:         journal_begin(low_address(pc), 0); NEXT(pc->imm);
 LOG_ENTER: {
-  const FrameHeader *header = frame_header(slots);
-  uint32_t *words = journal_begin(low_address(pc), 2);
-  words[0] = low_address(header->method);
-  words[1] = header->caller_pc == exit_call ? 0 : low_address(header->caller_pc);
+  const Insn *caller_pc = frame_header(slots)->caller_pc;
+  journal_log_call(pc, caller_pc == exit_call ? NULL : caller_pc, slots);
   TURN_PAGE_IF_FULL()
-  NEXT(1);
+  NEXT(3);
 }
+
+#define LOG_BRANCH(condition) if (condition) { journal_begin(low_address(pc), 0); NEXT(pc[1].jump); } NEXT(2)
+#define X(name, operator)                           \
+  LOG_IF_##name:     LOG_BRANCH(A.i operator B.i); \
+  LOG_IF_##name##_K: LOG_BRANCH(A.i operator pc->imm);
+  CONDITIONS(X)
+#undef X
+LOG_IF_SAME:     LOG_BRANCH(A.ref == B.ref);
+LOG_IF_NOT_SAME: LOG_BRANCH(A.ref != B.ref);
+LOG_IF_NULL:     LOG_BRANCH(!A.ref);
+LOG_IF_NOT_NULL: LOG_BRANCH(A.ref);
+
 LOG_IINC_LOOP:
   A = int_value(A.i + pc->imm);
   journal_log_bytes(pc, &A, sizeof(int32_t));

@@ -199,10 +199,15 @@ typedef union Insn {
   X(LOG_INT,          1) /* local a; b says that it is an argument */ \
   X(LOG_WIDE,         1) \
   X(LOG_REF,          1) \
-  X(LOG_RESULT_INT,   1) /* a is about to be returned */ \
+  X(LOG_RESULT_INT,   1) /* a; if b is set, also does the work of the RETURN that follows, masked by c */ \
   X(LOG_RESULT_WIDE,  1) \
   X(LOG_RESULT_REF,   1) \
-  X(LOG_ENTER,        1) \
+  X(LOG_RETURN_CONST, 1) \
+  X(LOG_ENTER,        3) /* b int and c reference arguments, whose slots are in the later units */ \
+  X(LOG_IF_SAME,      2) /* these branches log when they are taken */ \
+  X(LOG_IF_NOT_SAME,  2) \
+  X(LOG_IF_NULL,      2) \
+  X(LOG_IF_NOT_NULL,  2) \
   X(LOG_JUMP,         1) /* a GOTO to the bci a */ \
   X(LOG_LOOP,         1) /* runs the LOOP to the bci a that follows */ \
   X(LOG_IINC_LOOP,    1) \
@@ -227,8 +232,10 @@ typedef union Insn {
 #define GET_STATIC_INSN(name, ...) INSN(GET_STATIC_##name, 2)
 #define LOGGED_INSN(name, ...) INSN(LOG_##name, 1)
 #define LOGGED_STATIC_INSN(name, ...) INSN(LOG_##name, 2)
+#define LOG_IF_INSN(name, ...) INSN(LOG_IF_##name, 2)
+#define LOG_IF_K_INSN(name, ...) INSN(LOG_IF_##name##_K, 2)
 #define ALL_INSNS \
-  OTHER_INSNS(INSN) \
+  OTHER_INSNS(INSN) CONDITIONS(LOG_IF_INSN) CONDITIONS(LOG_IF_K_INSN) \
   LOGGED_ARRAY_STORES(LOGGED_INSN) LOGGED_FIELD_STORES(LOGGED_INSN) LOGGED_STATIC_STORES(LOGGED_STATIC_INSN) \
   BINARY_INSNS(BINARY_INSN) DIVIDING_INSNS(BINARY_INSN) UNARY_INSNS(UNARY_INSN) \
   CONDITIONS(IF_INSN) CONDITIONS(IF_K_INSN) CONDITIONS(IF_LONG_INSN) \
@@ -252,6 +259,9 @@ enum {
   TRAP_BIT = 0x100, // Added to an op, it makes the interpreter tell the debugger first.
   CALL_UNITS = 3,
   INLINE_ARGUMENTS = 4,
+  // How many arguments LOG_ENTER can log by itself.
+  LOGGED_INT_ARGUMENTS = 2,
+  LOGGED_REF_ARGUMENTS = 3,
 };
 _Static_assert((int)INSN_COUNT <= (int)TRAP_BIT, "ops must leave the trap bit free");
 
@@ -276,7 +286,12 @@ static inline LoggedWidth logged_width_of(BasicType type) {
   return type == TYPE_REF ? LOGGED_REF : type_is_wide(type) ? LOGGED_WIDE : LOGGED_INT;
 }
 
-// Returns any other op as it is.
+// Both return any other op as it is.
+static inline Op logged_branch(Op op) {
+  if (op >= I_IF_EQ && op <= I_IF_LE_K) return op - I_IF_EQ + I_LOG_IF_EQ;
+  return op >= I_IF_SAME && op <= I_IF_NOT_NULL ? op - I_IF_SAME + I_LOG_IF_SAME : op;
+}
+
 static inline Op logged_store(Op op) {
   switch (op) {
 #define X(name, ...) \

@@ -14,7 +14,7 @@ enum { JOURNAL_SLACK_BYTES = 640 * KIB };
 
 typedef struct Journal {
   uint32_t *words, *limit;
-  Object **refs; // Never more bytes than twice the words'.
+  Object **refs; // Never more bytes than three times the words'.
   bool active;
   // Leaf. Supplies fresh streams. The frames of the current thread can be read.
   void (*turn_page)(Thread *t);
@@ -44,14 +44,20 @@ typedef enum EntryKind {
   ENTRY_SWITCH,   // To the thread `number`.
   ENTRY_POSITION, // The top frame, which runs `method`, is at the bci `number`.
   ENTRY_ARGUMENT, // The value of slot `number` of the method about to be entered.
-  ENTRY_CALL,     // Of `method`.
+  ENTRY_CALL,     // Of `method`, with more arguments.
   ENTRY_LOCAL,    // The value stored in slot `number`.
   ENTRY_RETURN,   // With the value.
   ENTRY_JUMP,     // To the bci `number`.
+  ENTRY_BRANCH,   // The branch at the site is taken.
   ENTRY_WRITE,
   ENTRY_THROW, // Of the value.
   ENTRY_LEAVE,
 } EntryKind;
+
+typedef struct JournalCursor {
+  uint32_t *words;
+  Object **refs;
+} JournalCursor;
 
 // Points into the streams, so it stays right across collections.
 typedef struct JournalEntry {
@@ -65,14 +71,12 @@ typedef struct JournalEntry {
   size_t size_bytes; // As in the heap.
   Handle object;     // Written to, at `offset`.
   size_t offset;
+  JournalCursor call; // Where the entry of a call starts.
 } JournalEntry;
 
-typedef struct JournalCursor {
-  uint32_t *words;
-  Object **refs;
-} JournalCursor;
-
 JournalEntry journal_read(JournalCursor *cursor);
+// Makes an ENTRY_ARGUMENT of one that a call holds. Returns false if there are not so many.
+bool journal_call_argument(const JournalEntry *call, uint32_t index, JournalEntry *argument);
 Value journal_value(const JournalEntry *entry);
 // Returns -1 unless the entry has a site in this method.
 int32_t journal_site_bci(const JournalEntry *entry, const Method *method);

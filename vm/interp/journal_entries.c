@@ -133,6 +133,27 @@ static void take_value(JournalCursor *cursor, JournalEntry *entry, LoggedWidth w
   take_data(cursor, entry, width == LOGGED_WIDE ? sizeof(int64_t) : sizeof(int32_t), width == LOGGED_REF);
 }
 
+static JournalEntry read_call(JournalCursor *cursor, const Insn *enter) {
+  JournalEntry call = {ENTRY_CALL, (const Insn *)(uintptr_t)*cursor->words,
+                       .method = (Method *)(uintptr_t)enter[1].target,
+                       .call = {cursor->words - 1, cursor->refs}};
+  cursor->words += 1 + enter->b;
+  cursor->refs += enter->c;
+  return call;
+}
+
+bool journal_call_argument(const JournalEntry *call, uint32_t index, JournalEntry *argument) {
+  const Insn *enter = (const Insn *)(uintptr_t)call->call.words[0];
+  if (index >= (uint32_t)enter->b + enter->c) return false;
+  bool is_reference = index >= enter->b;
+  if (is_reference) index -= enter->b;
+  *argument = (JournalEntry){
+      ENTRY_ARGUMENT, .number = enter[1 + is_reference].args[index], .is_reference = is_reference,
+      .data = is_reference ? (void *)&call->call.refs[index] : &call->call.words[2 + index],
+      .size_bytes = sizeof(int32_t)};
+  return true;
+}
+
 JournalEntry journal_read(JournalCursor *cursor) {
   uint32_t first_word = *cursor->words++;
   if (first_word < NOTE_COUNT) return read_note(cursor, first_word);
@@ -152,11 +173,11 @@ JournalEntry journal_read(JournalCursor *cursor) {
     entry.kind = ENTRY_RETURN;
     take_value(cursor, &entry, op - I_LOG_RESULT_INT);
     break;
-  case I_LOG_ENTER:
-    entry = (JournalEntry){ENTRY_CALL, (const Insn *)(uintptr_t)cursor->words[1],
-                           .method = (Method *)(uintptr_t)cursor->words[0]};
-    cursor->words += 2;
-    break;
+  case I_LOG_RETURN_CONST:
+    return (JournalEntry){ENTRY_RETURN, site, .data = (void *)&site->imm, .size_bytes = sizeof site->imm};
+  case I_LOG_IF_SAME ... I_LOG_IF_NOT_NULL:
+  case I_LOG_IF_EQ ... I_LOG_IF_LE_K: return (JournalEntry){ENTRY_BRANCH, site, .number = 0};
+  case I_LOG_ENTER: return read_call(cursor, site);
 #define X(name, Type, is_reference)                        \
   case I_LOG_##name:                                       \
     take_destination(cursor, &entry);                      \

@@ -6,8 +6,8 @@
 //   LOG_WIDE, LOG_RESULT_WIDE      value (2)
 //   LOG_REF, LOG_RESULT_REF                              value
 //   LOG_IINC_LOOP                  value
-//   LOG_JUMP, LOG_LOOP
-//   LOG_ENTER                      method, caller's pc
+//   jumps, LOG_RETURN_CONST
+//   LOG_ENTER                      caller's pc, ints     references
 //   a logged store                 place, old (0 to 2)   object, any old
 //   NOTE_BYTES                     place, size, old      object
 //   NOTE_REFS                      place, count, 0...    object, old ones
@@ -49,6 +49,16 @@ static inline void journal_log_bytes(const Insn *pc, const void *bytes, size_t s
 static inline void journal_log_ref(const Insn *pc, Object *object) {
   journal_begin(low_address(pc), 0);
   journal_put_ref(object);
+}
+
+// Copies as many arguments as there can be, which is faster than counting them.
+static inline void journal_log_call(const Insn *pc, const Insn *caller_pc, const Value *slots) {
+  uint32_t *words = journal_begin(low_address(pc), 1 + pc->b);
+  Object **refs = journal.refs;
+  journal.refs = refs + pc->c;
+  words[0] = low_address(caller_pc);
+  for (int i = 0; i < LOGGED_INT_ARGUMENTS; i++) words[1 + i] = slots[pc[1].args[i]].i;
+  for (int i = 0; i < LOGGED_REF_ARGUMENTS; i++) refs[i] = slots[pc[2].args[i]].ref;
 }
 
 static inline void journal_log_store(const Insn *pc, Object *object, size_t offset, uint32_t place,

@@ -100,9 +100,13 @@ static void emit_branch(Translator *tr, Insn unit, uint32_t condition, uint32_t 
   operands_settle(e, e->depth);
   bool backward = is_backward(e, e->in.target);
   unit.op += condition ^ backward;
+  bool logs_itself = e->logged && !backward && logged_branch(unit.op) != unit.op;
+  if (logs_itself) unit.op = logged_branch(unit.op);
   uint32_t from = emit(e, unit), field = emit(e, (Insn){.jump = 4 + e->logged});
   if (backward)
     emit_loop(tr, e->in.target);
+  else if (logs_itself)
+    link_jump(tr, from, field, e->in.target);
   else
     link_choice(tr, from, field, e->in.target);
 }
@@ -180,20 +184,21 @@ static void emit_return(Emitter *e) {
     emit(e, (Insn){.op = I_REGISTER_FINALIZER});
   }
   BasicType type = method->return_type;
-  if (e->logged) {
-    uint32_t slot = type == TYPE_VOID ? 0 : operand_slot(e, type_slots(type) - 1);
-    emit_stop(e);
-    emit(e, (Insn){.op = I_LOG_RESULT_INT + logged_width_of(type), .a = slot});
-  }
   bool narrows = type == TYPE_BYTE || type == TYPE_CHAR || type == TYPE_SHORT;
   bool slowly = narrows || method_is_synchronized(method);
   Operand result = type == TYPE_VOID ? (Operand){.is_constant = true} : *operand_at(e, type_slots(type) - 1);
   if (!slowly && result.is_constant && result.constant.bits <= (type == TYPE_BOOLEAN ? 1 : UINT32_MAX)) {
-    emit(e, (Insn){.op = I_RETURN_CONST, .imm = result.constant.i});
+    if (e->logged) emit_stop(e);
+    emit(e, (Insn){.op = e->logged ? I_LOG_RETURN_CONST : I_RETURN_CONST, .imm = result.constant.i});
     return;
   }
   Insn unit = {.op = slowly ? I_RETURN_SLOWLY : type == TYPE_BOOLEAN ? I_RETURN_BOOLEAN : I_RETURN};
   if (type != TYPE_VOID) unit.a = operand_slot(e, type_slots(type) - 1);
+  if (e->logged) {
+    emit_stop(e);
+    uint16_t mask = type == TYPE_BOOLEAN ? 1 : UINT16_MAX;
+    emit(e, (Insn){.op = I_LOG_RESULT_INT + logged_width_of(type), .a = unit.a, .b = !slowly, .c = mask});
+  }
   if (slowly) emit_stop(e);
   emit(e, unit);
 }
@@ -289,16 +294,27 @@ static void tag_arguments(Emitter *e) {
     if (argument_is_reference(method, slot)) emit_tag(e, slot, true);
 }
 
+static void log_argument(Emitter *e, Insn enter[3], BasicType type, uint32_t slot) {
+  LoggedWidth width = logged_width_of(type);
+  if (width == LOGGED_INT && enter[0].b < LOGGED_INT_ARGUMENTS)
+    enter[1].args[enter[0].b++] = slot;
+  else if (width == LOGGED_REF && enter[0].c < LOGGED_REF_ARGUMENTS)
+    enter[2].args[enter[0].c++] = slot;
+  else
+    emit(e, (Insn){.op = I_LOG_INT + width, .a = slot, .b = true});
+}
+
 static void log_arguments(Emitter *e) {
   const Method *method = e->method;
+  Insn enter[3] = {{.op = I_LOG_ENTER}, {.target = (uint32_t)(uintptr_t)method}};
   uint32_t slot = 0;
-  if (!method_is_static(method)) emit(e, (Insn){.op = I_LOG_REF, .a = slot++, .b = true});
+  if (!method_is_static(method)) log_argument(e, enter, TYPE_REF, slot++);
   for (const char *at = method->descriptor->text + 1; *at != ')'; at = descriptor_next(at)) {
-    emit(e, (Insn){.op = I_LOG_INT + logged_width_of(type_of_descriptor(at)), .a = slot, .b = true});
+    log_argument(e, enter, type_of_descriptor(at), slot);
     slot += type_slots(type_of_descriptor(at));
   }
   emit_stop(e);
-  emit(e, (Insn){.op = I_LOG_ENTER});
+  for (size_t i = 0; i < COUNT_OF(enter); i++) emit(e, enter[i]);
 }
 
 // Returns the unit that the jump goes to.

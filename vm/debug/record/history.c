@@ -8,9 +8,10 @@
 // Travelling backwards replays a page, which takes a few milliseconds at this size.
 #define PAGE_WORDS_BYTES (512 * KIB)
 #define WORDS_ROOM_BYTES (PAGE_WORDS_BYTES + JOURNAL_SLACK_BYTES)
-#define PAGE_ROOM_BYTES (3 * WORDS_ROOM_BYTES)
+#define PAGE_ROOM_BYTES (4 * WORDS_ROOM_BYTES)
 
 History history;
+static VEC(void *) spare_memory;
 
 static Track *track_of(const Thread *thread) {
   vec_each (track, &history.tracks)
@@ -48,7 +49,7 @@ static void *drop_oldest_page(void) {
 }
 
 static void keep_newest_pages(size_t count) {
-  while (history.pages.count > count) memory_release(drop_oldest_page(), PAGE_ROOM_BYTES);
+  while (history.pages.count > count) vec_push(&spare_memory, drop_oldest_page());
 }
 
 void history_measure(void) {
@@ -61,14 +62,12 @@ void history_measure(void) {
   history.size_bytes += page->size_bytes;
 }
 
-// Reuses the memory of a dropped page where it can, since fresh memory costs more than filling it does.
+// Reuses the memory of dropped pages, since fresh memory costs more than filling it does.
 static void *make_room(void) {
-  void *memory = NULL;
-  while (history.size_bytes + PAGE_WORDS_BYTES > history.budget_bytes && history.pages.count > 1) {
-    if (memory) memory_release(memory, PAGE_ROOM_BYTES);
-    memory = drop_oldest_page();
-  }
-  if (!memory) memory = memory_reserve(PAGE_ROOM_BYTES);
+  while (history.size_bytes + PAGE_WORDS_BYTES > history.budget_bytes && history.pages.count > 1)
+    vec_push(&spare_memory, drop_oldest_page());
+  if (spare_memory.count) return vec_pop(&spare_memory);
+  void *memory = memory_reserve(PAGE_ROOM_BYTES);
   return memory || !history.pages.count ? memory : drop_oldest_page();
 }
 
@@ -161,6 +160,8 @@ void history_end(void) {
   hooks.visit_recording = NULL;
   hooks.shed_recording = NULL;
   keep_newest_pages(0);
+  vec_each (memory, &spare_memory) memory_release(*memory, PAGE_ROOM_BYTES);
+  vec_destroy(&spare_memory);
   vec_destroy(&history.pages);
   vec_destroy(&history.tracks);
   history = (History){0};

@@ -5,7 +5,7 @@
 #include "vm/debug/record/travel.h"
 #include "vm/debug/record/turns.h"
 
-#define DEFAULT_BUDGET_BYTES (128 * MIB)
+#define DEFAULT_BUDGET_BYTES (64 * MIB)
 
 static bool going_backwards;
 

@@ -35,8 +35,10 @@ static PastLocal local_of(const JournalEntry *entry) {
   return (PastLocal){journal_value(entry), entry->is_reference ? LOCAL_REFERENCE : LOCAL_PRIMITIVE};
 }
 
-static void enter(PastStack *stack, Method *method) {
-  past_stack_push(stack, method, 0);
+static void enter(PastStack *stack, const JournalEntry *call) {
+  past_stack_push(stack, call->method, 0);
+  JournalEntry held;
+  for (uint32_t i = 0; journal_call_argument(call, i, &held); i++) vec_push(&replay.arguments, held);
   vec_each (argument, &replay.arguments) past_stack_store(stack, argument->number, local_of(argument));
   replay.arguments.count = 0;
 }
@@ -48,6 +50,10 @@ static bool apply_to_frame(PastStack *stack, const JournalEntry *entry) {
   if (entry->kind == ENTRY_LOCAL) {
     past_stack_store(stack, entry->number, local_of(entry));
     advance(top);
+  } else if (entry->kind == ENTRY_BRANCH) {
+    Bytecode branch;
+    instruction_decode(top->method, top->bci, &branch);
+    top->bci = branch.target;
   } else if (entry->kind == ENTRY_JUMP) {
     top->bci = MIN(entry->number, top->method->code_length - 1);
   } else {
@@ -61,7 +67,7 @@ static bool apply(const JournalEntry *entry) {
   switch (entry->kind) {
   case ENTRY_SWITCH: replay.track = current_page()->snapshots.items[entry->number].track; return false;
   case ENTRY_ARGUMENT: vec_push(&replay.arguments, *entry); return false;
-  case ENTRY_CALL: enter(&replay.track->shown, entry->method); return true;
+  case ENTRY_CALL: enter(&replay.track->shown, entry); return true;
   case ENTRY_WRITE: journal_swap(entry); return false;
   case ENTRY_POSITION:
   case ENTRY_THROW: return false;
