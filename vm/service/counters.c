@@ -21,6 +21,7 @@ static Mutex lock;
 static VEC(void *) values;
 static size_t next_value;
 static char *cause, *last_cause;
+static bool published;
 
 static void put(CounterUnit unit, CounterChange change, int64_t value, const char *prefix, const char *name) {
   if (next_value == values.count) {
@@ -148,26 +149,29 @@ static void add_texts(void) {
       counter_add("sun.gc.lastCause", UNIT_STRING, COUNTER_VARIABLE, CAUSE_BYTES) ?: xmalloc(CAUSE_BYTES);
 }
 
-// Returns whether this was the first update.
-static bool update_between_collections(void) {
+static void update_between_collections(bool is_published) {
   LOCK_SCOPE(&lock);
-  bool first = !cause;
-  if (first) add_texts();
+  if (!cause) add_texts();
   update();
-  return first;
+  published = is_published;
 }
 
+// Looking up the user's name may take long, so collections go on meanwhile, but leave the counters alone.
 static void tick(void) {
-  if (update_between_collections()) counter_file_publish();
+  if (!published) {
+    update_between_collections(false);
+    counter_file_publish();
+  }
+  update_between_collections(true);
 }
 
 static void before_collection(Thread *t UNUSED, const Collection *collection) {
   mutex_lock(&lock);
-  if (cause) snprintf(cause, CAUSE_BYTES, "%s", collection->cause);
+  if (published) snprintf(cause, CAUSE_BYTES, "%s", collection->cause);
 }
 
 static void after_collection(Thread *t UNUSED, const Collection *collection UNUSED) {
-  if (cause) update();
+  if (published) update();
   mutex_unlock(&lock);
 }
 

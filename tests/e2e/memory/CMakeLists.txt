@@ -2,4 +2,5 @@ set(visualvm_heap /usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-
 add_compile_definitions(VISUALVM_HEAP="${visualvm_heap}")
 add_java_programs(memory)
 add_java_programs(dump_reader -cp ${visualvm_heap})
-add_cmocka_tests(memory DEPENDS cjvm cjmat memory_programs dump_reader_programs)
+add_cmocka_tests(memory DEPENDS cjvm memory_programs dump_reader_programs)
+add_dependencies(memory.analysis cjmat)

@@ -3,6 +3,13 @@
 
 #include "common/random.h"
 
+// ThreadSanitizer cannot see what compiled code does.
+#ifdef __SANITIZE_THREAD__
+#define EXECUTION "-Xint"
+#else
+#define EXECUTION "-Xmixed"
+#endif
+
 #define STEPS "60000"
 #define ROOTS "3000"
 
@@ -13,12 +20,12 @@ static const char *expected_digests(const char *seed, const char *steps, const c
   return outcome.out;
 }
 
-#define assert_digests(expected, ...)                            \
-  ({                                                             \
-    Outcome outcome_ = run_cjvm("-XX:+VerifyHeap", __VA_ARGS__); \
-    assert_status(outcome_, 0);                                  \
-    assert_string_equal(outcome_.err, "");                       \
-    assert_string_equal(outcome_.out, expected);                 \
+#define assert_digests(expected, ...)                                       \
+  ({                                                                        \
+    Outcome outcome_ = run_cjvm(EXECUTION, "-XX:+VerifyHeap", __VA_ARGS__); \
+    assert_status(outcome_, 0);                                             \
+    assert_string_equal(outcome_.err, "");                                  \
+    assert_string_equal(outcome_.out, expected);                            \
   })
 
 #define PICK(random, ...) \
@@ -65,11 +72,11 @@ TEST(references_reach_the_top_of_the_largest_heap) {
 }
 
 TEST(epsilon_never_collects) {
-  Outcome roomy = run_cjvm("-XX:+UseEpsilonGC", "-Xmx160m", "-verbose:gc", "Sizes", "garbage");
+  Outcome roomy = run_cjvm(EXECUTION, "-XX:+UseEpsilonGC", "-Xmx160m", "-verbose:gc", "Sizes", "garbage");
   assert_status(roomy, 0);
   assert_matches(roomy.out, "Using Epsilon$");
   assert_lacks(roomy.out, "Pause");
-  Outcome cramped = run_cjvm("-XX:+UseEpsilonGC", "-Xmx16m", "Sizes", "garbage");
+  Outcome cramped = run_cjvm(EXECUTION, "-XX:+UseEpsilonGC", "-Xmx16m", "Sizes", "garbage");
   assert_status(cramped, 3);
   assert_string_equal(cramped.out, "Terminating due to java.lang.OutOfMemoryError: Java heap space\n");
 }
@@ -84,11 +91,11 @@ TEST(flags_choose_the_collector) {
       {"-XX:+UseConcMarkSweepGC", "Parallel", "cjvm: warning: there is no CMS collector; using Parallel\n"},
   };
   for (size_t i = 0; i < COUNT_OF(choices); i++) {
-    Outcome outcome = run_cjvm(choices[i][0], "-verbose:gc", "Sizes", "limits");
+    Outcome outcome = run_cjvm(EXECUTION, choices[i][0], "-verbose:gc", "Sizes", "limits");
     assert_contains(outcome.out, format_text("Using %s\n", choices[i][1]));
     assert_string_equal(outcome.err, choices[i][2]);
   }
-  Outcome both = run_cjvm("-XX:+UseSerialGC", "-XX:+UseG1GC", "Sizes", "limits");
+  Outcome both = run_cjvm(EXECUTION, "-XX:+UseSerialGC", "-XX:+UseG1GC", "Sizes", "limits");
   assert_status(both, 1);
   assert_contains(both.out, "Multiple garbage collectors selected");
 }
