@@ -1,5 +1,7 @@
 #include "common/parallel.h"
 
+#include "common/clock.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -38,4 +40,10 @@ void parallel_for_on(unsigned width, size_t count, ParallelTask *task, void *con
 
 void parallel_for(size_t count, ParallelTask *task, void *context) {
   parallel_for_on(parallel_width(), count, task, context);
+}
+
+bool wait_millis(sem_t *semaphore, unsigned millis) {
+  int64_t wake = monotonic_nanos() + (int64_t)millis * NANOS_PER_MILLI;
+  return sem_clockwait(semaphore, CLOCK_MONOTONIC,
+                       &(struct timespec){wake / NANOS_PER_SECOND, wake % NANOS_PER_SECOND}) == 0;
 }

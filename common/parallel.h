@@ -3,6 +3,8 @@
 
 #include "common/base.h"
 
+#include <semaphore.h>
+
 typedef void ParallelTask(void *context, size_t index);
 
 unsigned parallel_width(void);
@@ -11,3 +13,7 @@ unsigned parallel_width(void);
 void parallel_for(size_t count, ParallelTask *task, void *context);
 // The same on at most `width` threads.
 void parallel_for_on(unsigned width, size_t count, ParallelTask *task, void *context);
+
+// Returns whether the semaphore was posted in time. For a thread that does something now and then until told
+// to stop.
+bool wait_millis(sem_t *semaphore, unsigned millis);

@@ -74,10 +74,10 @@ static bool records_start_at(const HprofFile *file, uint64_t offset) {
   return true;
 }
 
-// After a crash, a file system may show the part of a file that never reached the disk as zeros.
-static bool only_zeros_from(const HprofFile *file, uint64_t offset) {
-  while (offset < file->size_bytes && !file->data[offset]) offset++;
-  return offset == file->size_bytes;
+uint64_t hprof_end_before_zeros(const HprofFile *file) {
+  uint64_t end = file->size_bytes;
+  while (end && !file->data[end - 1]) end--;
+  return end;
 }
 
 // A heap record's length may have wrapped, or may still be the 0 that its writer meant to fill in later.
@@ -102,7 +102,7 @@ HprofStatus hprof_read_record(const HprofFile *file, uint64_t offset, HprofRecor
   const uint8_t *at = file->data + offset;
   int minimum_bytes = minimum_body_bytes(*at, file->id_bytes);
   if (minimum_bytes < 0) {
-    if (only_zeros_from(file, offset)) return HPROF_CUT_OFF;
+    if (hprof_end_before_zeros(file) <= offset) return HPROF_CUT_OFF;
     error_set(error, "at offset %" PRIu64 ": unknown record tag 0x%02x", offset, *at);
     return HPROF_BAD;
   }
@@ -204,9 +204,7 @@ HprofStatus hprof_explain_item(const HprofFile *file, uint64_t offset, uint64_t 
   Cursor cursor = {file->data + offset, file->data + end, false};
   HprofItem item;
   const char *problem = parse_rare_item(&cursor, file->id_bytes, &item);
-  if (problem ? only_zeros_from(file, (uint64_t)(cursor.at - file->data) - 1) : record_cut_off) {
-    return HPROF_CUT_OFF;
-  }
+  if (!problem && record_cut_off) return HPROF_CUT_OFF;
   error_set(error, "at offset %" PRIu64 ": %s (tag 0x%02x)", offset,
             problem ? problem : "a sub-record runs past the end of its segment", item.tag);
   return HPROF_BAD;

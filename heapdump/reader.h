@@ -29,6 +29,9 @@ typedef struct HprofRecord {
 // Sets `error` with HPROF_BAD. The body of a record that names things is long enough for its fields.
 HprofStatus hprof_read_record(const HprofFile *file, uint64_t offset, HprofRecord *record, Error *error);
 
+// After a crash, a file system may show the part of a file that never reached the disk as zeros.
+uint64_t hprof_end_before_zeros(const HprofFile *file);
+
 static inline bool hprof_holds_heap(HprofTag tag) {
   return tag == HPROF_HEAP_DUMP || tag == HPROF_HEAP_DUMP_SEGMENT;
 }

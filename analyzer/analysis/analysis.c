@@ -7,8 +7,9 @@
 static void attach(Analysis *analysis, Heap *heap) {
   if (analysis->heap) return;
   analysis->heap = heap;
-  scratch_init(&analysis->scratch, heap->folder, heap->columns.budget_bytes);
-  scratch_expect(&analysis->scratch, (uint64_t)heap->object_count * 4 * sizeof(uint32_t));
+  scratch_init(&analysis->scratch, heap->folder, 2 * heap->columns.budget_bytes);
+  scratch_expect(&analysis->scratch,
+                 heap->columns.budget_bytes + (uint64_t)heap->object_count * 4 * sizeof(uint32_t));
 }
 
 static void save_threads(Analysis *analysis, Database *database) {

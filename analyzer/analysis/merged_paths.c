@@ -4,7 +4,7 @@
 #include "analyzer/analysis/values.h"
 #include "common/text.h"
 
-enum { FOLDED_PERIOD = 4, MAX_MERGED_DEPTH = 48, SAMPLED_REGIONS = 8 };
+enum { FOLDED_PERIOD = 4, MAX_MERGED_DEPTH = 48, SAMPLED_REGIONS = 6 };
 
 typedef struct Merge {
   Analysis *analysis;

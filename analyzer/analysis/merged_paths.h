@@ -20,7 +20,7 @@ typedef struct MergedPaths {
   uint64_t instances, examined; // If fewer were examined, the nodes' numbers are scaled up.
 } MergedPaths;
 
-enum { MERGED_PATHS_SAMPLE = 10000 };
+enum { MERGED_PATHS_SAMPLE = 2000 };
 
 // `limit` is roughly the most instances of each class to examine.
 MergedPaths paths_merge(Analysis *analysis, const JavaClass *const *classes, size_t count, uint64_t limit,

@@ -4,11 +4,18 @@
 #include "analyzer/analysis/threads.h"
 #include "common/text.h"
 
+#include <stdio.h>
+
+typedef struct Answers {
+  uint64_t climbs;
+  uint32_t *by_object;
+} Answers;
+
 typedef struct Owners {
   VEC(Owner *) all;
   TextMap by_label;
   Map by_field;
-  uint32_t *owner_numbers, *structures; // By object. The latter holds one more than the answer.
+  Answers owner_numbers, structures; // The latter are one more than the object.
   const JavaClass *thread_local_entry;
   bool naming_thread_local;
 } Owners;
@@ -102,16 +109,31 @@ static const Owner *local_owner(Analysis *analysis, const Root *local) {
   return owner;
 }
 
-static uint32_t decide_owner(Analysis *analysis, ObjectId object, ObjectId holder);
+// A reference on a path. `holder` is NO_OBJECT, and its class NULL, where the path starts.
+typedef struct Hop {
+  ObjectId object, holder;
+  const JavaClass *class, *holder_class;
+} Hop;
+
+static Hop hop_above(Heap *heap, ObjectId object, const JavaClass *class) {
+  ObjectId holder = heap_via(heap, object);
+  return (Hop){object, holder, class, holder == NO_OBJECT ? NULL : reachable_class(heap, holder)};
+}
+
+static Hop hop_to(Heap *heap, ObjectId object) {
+  return hop_above(heap, object, reachable_class(heap, object));
+}
+
+static uint32_t decide_owner(Analysis *analysis, const Hop *hop);
 
 // A ThreadLocal's value is named after the field that holds the ThreadLocal.
 static const Owner *thread_local_owner(Analysis *analysis, const Object *entry) {
   Owners *owners = owners_of(analysis);
   if (owners->naming_thread_local) return NULL;
   Object key = object_follow(analysis->heap, entry, "referent");
-  ObjectId holder = heap_via(analysis->heap, key.id);
+  Hop hop = hop_to(analysis->heap, key.id);
   owners->naming_thread_local = true;
-  uint32_t number = holder == NO_OBJECT ? 0 : decide_owner(analysis, key.id, holder);
+  uint32_t number = hop.holder_class ? decide_owner(analysis, &hop) : 0;
   owners->naming_thread_local = false;
   const Owner *field = number ? owner_numbered(analysis, number) : NULL;
   char *label = xasprintf("ThreadLocal %s", field      ? field->label
@@ -136,37 +158,44 @@ const Owner *owner_through(Analysis *analysis, const Object *holder, const Objec
                                                                                : field_owner(analysis, &slot);
 }
 
-// Returns the answer for `object`, or 0 if it is the same as for its holder. There is always one if `holder`
-// is NO_OBJECT.
-typedef uint32_t Decision(Analysis *analysis, ObjectId object, ObjectId holder);
+// Returns the answer for the hop's object, or 0 if it is the same as for its holder. There is always one
+// where a path starts.
+typedef uint32_t Decision(Analysis *analysis, const Hop *hop);
 
-static uint32_t climb(Analysis *analysis, uint32_t **memory, ObjectId start, Decision *decide) {
+// A single question is answered sooner without the memory for all answers, so that is made only for later
+// ones.
+static uint32_t climb(Analysis *analysis, Answers *answers, ObjectId start, Decision *decide) {
+  enum { FORGETFUL_CLIMBS = 2 };
   Heap *heap = analysis->heap;
-  if (!*memory) *memory = analysis_array(analysis, heap->object_count, sizeof(uint32_t));
-  uint32_t *answers = *memory;
-  ObjectId top = start;
-  while (!answers[top]) {
-    ObjectId holder = heap_via(heap, top);
-    if (!(answers[top] = decide(analysis, top, holder))) top = holder;
+  if (answers->climbs++ == FORGETFUL_CLIMBS)
+    answers->by_object = analysis_array(analysis, heap->object_count, sizeof(uint32_t));
+  uint32_t *known = answers->by_object, answer;
+  Hop hop = {.holder = start};
+  while (!known || !(answer = known[hop.holder])) {
+    hop = hop.holder_class ? hop_above(heap, hop.holder, hop.holder_class) : hop_to(heap, start);
+    if (!(answer = decide(analysis, &hop))) continue;
+    if (known) known[hop.object] = answer;
+    break;
   }
-  for (ObjectId object = start; object != NO_OBJECT && !answers[object]; object = heap_via(heap, object)) {
-    answers[object] = answers[top];
-  }
-  return answers[top];
+  for (ObjectId object = start; known && object != NO_OBJECT && !known[object];
+       object = heap_via(heap, object))
+    known[object] = answer;
+  return answer;
 }
 
-static uint32_t decide_owner(Analysis *analysis, ObjectId object, ObjectId holder) {
+static uint32_t decide_owner(Analysis *analysis, const Hop *hop) {
   Heap *heap = analysis->heap;
-  if (holder == NO_OBJECT) {
-    char label[64] = "GC root: ";
-    strncat(label, root_label(heap, object), sizeof label - strlen(label) - 1);
+  const JavaClass *class = hop->holder_class;
+  if (!class) {
+    char label[64];
+    snprintf(label, sizeof label, "GC root: %s", root_label(heap, hop->object));
     return intern(analysis, label, OWNER_ROOT, false)->number;
   }
-  const JavaClass *class = reachable_class(heap, holder);
   bool special =
       class == heap->classes.class_class || class->traits & TRAIT_THREAD || class->referent_strength;
-  if (!special && (class->traits & TRAIT_LIBRARY || class == reachable_class(heap, object))) return 0;
-  Object from = heap_object(heap, holder), to = heap_object(heap, object);
+  if (!special && (class->traits & TRAIT_LIBRARY || class == hop->class)) return 0;
+  Object from = heap_object(heap, hop->holder),
+         to = {.address = heap_address(heap, hop->object), .class = hop->class};
   const Owner *owner = owner_through(analysis, &from, &to);
   return owner ? owner->number : 0;
 }
@@ -177,16 +206,16 @@ const Owner *owner_of(Analysis *analysis, ObjectId object) {
 }
 
 ObjectId owned_object(Analysis *analysis, ObjectId object) {
-  for (ObjectId holder; !decide_owner(analysis, object, holder = heap_via(analysis->heap, object));)
-    object = holder;
-  return object;
+  Hop hop = hop_to(analysis->heap, object);
+  while (!decide_owner(analysis, &hop)) hop = hop_above(analysis->heap, hop.holder, hop.holder_class);
+  return hop.object;
 }
 
-static uint32_t decide_structure(Analysis *analysis, ObjectId object, ObjectId holder) {
-  Heap *heap = analysis->heap;
-  if (holder == NO_OBJECT) return object + 1;
-  const JavaClass *part = reachable_class(heap, object), *whole = reachable_class(heap, holder);
-  if (whole == heap->classes.class_class || whole->traits & (TRAIT_THREAD | TRAIT_LOADER)) return object + 1;
+static uint32_t decide_structure(Analysis *analysis, const Hop *hop) {
+  const JavaClass *part = hop->class, *whole = hop->holder_class;
+  ObjectId object = hop->object;
+  if (!whole || whole == analysis->heap->classes.class_class || whole->traits & (TRAIT_THREAD | TRAIT_LOADER))
+    return object + 1;
   if (part == whole) return 0;
   if (whole == owners_of(analysis)->thread_local_entry) return object + 1;
   bool inside = part->is_array || part->traits & TRAIT_NODE

@@ -3,7 +3,14 @@
 #include "analyzer/analysis/collections.h"
 #include "analyzer/analysis/values.h"
 
-enum { BATCH = 64, SPARSE_FRACTION = 4, SMALLEST_SPARSE_CAPACITY = 32, SAMPLED_REGIONS = 8 };
+enum {
+  BATCH = 64,
+  LARGE = 255,
+  MAX_OVERHEAD_WORDS = 10,
+  SPARSE_FRACTION = 4,
+  SMALLEST_SPARSE_CAPACITY = 32,
+  SAMPLED_REGIONS = 8
+};
 
 const char *const waste_kind_names[WASTE_KIND_COUNT] = {
 #define X(name, text) text,
@@ -11,17 +18,18 @@ const char *const waste_kind_names[WASTE_KIND_COUNT] = {
 #undef X
 };
 
-// Arrays count as equal when 64 bits of hash do.
+// Arrays count as equal when their hashes and sizes do.
 typedef struct Content {
-  uint64_t hash;
-  Position first; // 0 in a free slot.
+  uint64_t hash : 56;
+  uint64_t words : 8; // More than one copy takes, with its string; or LARGE.
+  Position first;     // 0 in a free slot.
   uint32_t copies;
 } Content;
 
 typedef struct Search {
   Analysis *analysis;
   Waste waste;
-  uint64_t instance_limit;
+  uint64_t instance_limit, bytes_to_read;
   size_t duplicate_limit;
   uint64_t floor_bytes; // What a duplicate must waste to be among the worst.
   const JavaClass *string_class;
@@ -60,21 +68,27 @@ static Position copy_at(const Search *search, Position array) {
 
 static void examine_arrays(Search *search, const Position *positions, size_t count) {
   Heap *heap = search->analysis->heap;
-  uint64_t hashes[BATCH];
+  Content seen[BATCH];
   Content *slots[BATCH];
   for (size_t i = 0; i < count; i++) heap_prefetch_object(heap, tree_object(heap, positions[i]));
   for (size_t i = 0; i < count; i++) {
     Object array = tree_object_at(heap, positions[i]);
-    hashes[i] = array.data ? hash_bytes(array.data, array.data_bytes) : hash_u64(positions[i]);
-    slots[i] = search->contents + (uint64_t)((__uint128_t)hash_u64(hashes[i]) * search->content_slots >> 64);
+    bool affordable = array.data_bytes <= search->bytes_to_read;
+    search->bytes_to_read -= affordable ? array.data_bytes : 0;
+    search->waste.partial |= !affordable;
+    uint64_t hash =
+        array.data && affordable ? hash_bytes(array.data, array.data_bytes) : hash_u64(positions[i]);
+    seen[i] =
+        (Content){hash >> 8, MIN(array.data_bytes / WORD_BYTES + MAX_OVERHEAD_WORDS, LARGE), positions[i], 1};
+    slots[i] = search->contents + (uint64_t)((__uint128_t)hash_u64(hash) * search->content_slots >> 64);
     __builtin_prefetch(slots[i], 1);
   }
   for (size_t i = 0; i < count; i++) {
     Content *slot = slots[i];
-    while (slot->first && slot->hash != hashes[i])
+    while (slot->first && (slot->hash != seen[i].hash || slot->words != seen[i].words))
       slot = slot + 1 < search->contents + search->content_slots ? slot + 1 : search->contents;
     if (!slot->copies++) {
-      *slot = (Content){hashes[i], positions[i], 1};
+      *slot = seen[i];
       continue;
     }
     Position copy = copy_at(search, positions[i]);
@@ -103,6 +117,9 @@ static void find_duplicates(Search *search, const JavaClass *class) {
   for (uint64_t i = 0; i < search->content_slots && search->duplicate_limit; i++) {
     const Content *content = &search->contents[i];
     if (content->copies < 2) continue;
+    if (content->words < LARGE &&
+        (uint64_t)content->words * WORD_BYTES * (content->copies - 1) <= search->floor_bytes)
+      continue;
     Position copy = copy_at(search, content->first);
     uint64_t wasted_bytes = tree_retained(heap, copy) * (content->copies - 1);
     if (wasted_bytes <= search->floor_bytes) continue;
@@ -145,7 +162,9 @@ static void examine_boxes(Search *search, const Position *positions, size_t coun
 
 Waste waste_of(Analysis *analysis, uint64_t instance_limit, size_t duplicate_limit) {
   Classes *classes = &analysis->heap->classes;
-  Search search = {analysis, .instance_limit = instance_limit, .duplicate_limit = duplicate_limit,
+  Search search = {analysis, .instance_limit = instance_limit,
+                   .bytes_to_read = MIN(instance_limit, UINT64_MAX / KIB) * KIB,
+                   .duplicate_limit = duplicate_limit,
                    .string_class = classes_find(classes, "java.lang.String")};
   for (HprofType type = 0; type < HPROF_TYPE_LIMIT; type++) {
     if (classes->primitive_arrays[type]) find_duplicates(&search, classes->primitive_arrays[type]);

@@ -30,6 +30,7 @@ typedef struct Waste {
   bool partial;                     // Some objects were not examined, so the figures are lower bounds.
 } Waste;
 
-// Examines at most `instance_limit` instances of each class, and lists at most `duplicate_limit` duplicates.
+// Examines at most `instance_limit` instances of each class and as many KiB of arrays, and lists at most
+// `duplicate_limit` duplicates.
 Waste waste_of(Analysis *analysis, uint64_t instance_limit, size_t duplicate_limit);
 void waste_destroy(Waste *waste);

@@ -1,8 +1,8 @@
 #include "analyzer/cli/meter.h"
 
 #include "common/clock.h"
+#include "common/parallel.h"
 
-#include <semaphore.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -30,11 +30,7 @@ static void *run_meter(void *context) {
   Meter *meter = context;
   int64_t start = monotonic_nanos();
   bool drawn = false;
-  for (;;) {
-    int64_t wake = monotonic_nanos() + (int64_t)TICK_MILLIS * NANOS_PER_MILLI;
-    if (sem_clockwait(&meter->done, CLOCK_MONOTONIC,
-                      &(struct timespec){wake / NANOS_PER_SECOND, wake % NANOS_PER_SECOND}) == 0)
-      break;
+  while (!wait_millis(&meter->done, TICK_MILLIS)) {
     const char *stage = meter->progress.stage;
     if (!meter->progress.to_percent) start = monotonic_nanos(); // Unpacking says nothing about the rest.
     if (stage) draw(&meter->progress, stage, (double)(monotonic_nanos() - start) / NANOS_PER_SECOND);

@@ -44,6 +44,15 @@ static void note_heap(Catalog *catalog, const HprofRecord *record, bool starts_s
   vec_push(&catalog->heap, (Span){record->begin, record->end});
 }
 
+static void drop_unwritten_end(Catalog *catalog) {
+  enum { SHORTEST_UNWRITTEN_BYTES = 64 }; // Fewer zeros are more likely the end of a record.
+  uint64_t end = hprof_end_before_zeros(catalog->file);
+  Span *last = &vec_last(&catalog->heap);
+  if (catalog->file->size_bytes - end < SHORTEST_UNWRITTEN_BYTES || end >= last->end) return;
+  last->end = MAX(end, last->begin);
+  catalog->last_span_cut_off = true;
+}
+
 bool catalog_read(Catalog *catalog, const HprofFile *file, unsigned snapshot, Error *error) {
   *catalog = (Catalog){.file = file};
   bool in_segments = false;
@@ -73,6 +82,7 @@ bool catalog_read(Catalog *catalog, const HprofFile *file, unsigned snapshot, Er
   }
   catalog->truncated =
       catalog->last_span_cut_off || (in_segments && catalog->snapshot == catalog->snapshot_count);
+  if (catalog->truncated) drop_unwritten_end(catalog);
   return true;
 }
 

@@ -1,6 +1,7 @@
 #include "analyzer/graph/scratch.h"
 
 #include "common/buffer.h"
+#include "common/parallel.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -10,7 +11,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20, SLACK_BYTES = 4096, MOVE_BYTES = 32 << 20 };
+enum { HUGE_PAGE_BYTES = 2 << 20, SLACK_BYTES = 4096, MOVE_BYTES = 32 << 20, TRIM_MILLIS = 20 };
 
 // The number after `label` in a small file, or UINT64_MAX.
 static uint64_t read_number(const char *path, const char *label) {
@@ -62,12 +63,29 @@ uint64_t memory_limit_bytes(void) {
 
 void scratch_init(Scratch *scratch, const char *folder, uint64_t limit_bytes) {
   // The rest is for classes, the database's cache, and the pages that are being streamed.
-  *scratch = (Scratch){.folder = folder, .budget_bytes = limit_bytes / 4 * 3};
+  *scratch = (Scratch){.folder = folder, .limit_bytes = limit_bytes, .budget_bytes = limit_bytes / 4 * 3};
   pthread_mutex_init(&scratch->lock, NULL);
+}
+
+// Where only the user has set the limit, the kernel has no reason to take back the pages of mapped files.
+static void *trim_resident_set(void *context) {
+  Scratch *scratch = context;
+  while (!wait_millis(&scratch->trimmer_stop, TRIM_MILLIS)) {
+    if (read_number("/proc/self/status", "VmRSS:") * KIB <= scratch->limit_bytes) continue;
+    pthread_mutex_lock(&scratch->lock);
+    vec_each (array, &scratch->arrays) {
+      if (!array->in_memory) madvise(array->data, array->size_bytes, MADV_DONTNEED);
+    }
+    pthread_mutex_unlock(&scratch->lock);
+  }
+  return NULL;
 }
 
 void scratch_expect(Scratch *scratch, uint64_t peak_bytes) {
   scratch->on_disk = peak_bytes > scratch->budget_bytes;
+  if (!scratch->on_disk) return;
+  sem_init(&scratch->trimmer_stop, 0, 0);
+  scratch->trims = pthread_create(&scratch->trimmer, NULL, trim_resident_set, scratch) == 0;
 }
 
 static void release(ScratchArray *array) {
@@ -76,6 +94,10 @@ static void release(ScratchArray *array) {
 }
 
 void scratch_destroy(Scratch *scratch) {
+  if (scratch->trims) {
+    sem_post(&scratch->trimmer_stop);
+    pthread_join(scratch->trimmer, NULL);
+  }
   vec_each (array, &scratch->arrays) release(array);
   vec_destroy(&scratch->arrays);
   pthread_mutex_destroy(&scratch->lock);
@@ -187,6 +209,7 @@ bool scratch_focus_on(Scratch *scratch, const void *const *arrays, size_t count)
     left_bytes -= array->size_bytes;
     wanted[array - scratch->arrays.items] = true;
   }
+  pthread_mutex_lock(&scratch->lock);
   for (int to_memory = 0; to_memory <= 1; to_memory++) {
     for (size_t i = 0; i < scratch->arrays.count && !scratch->failed; i++) {
       ScratchArray *array = &scratch->arrays.items[i];
@@ -194,6 +217,7 @@ bool scratch_focus_on(Scratch *scratch, const void *const *arrays, size_t count)
         move(scratch, array, to_memory);
     }
   }
+  pthread_mutex_unlock(&scratch->lock);
   free(wanted);
   return !scratch->failed;
 }

@@ -7,6 +7,7 @@
 #include "common/vec.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 
 typedef struct ScratchArray {
   void *data;
@@ -16,13 +17,15 @@ typedef struct ScratchArray {
 } ScratchArray;
 
 typedef struct Scratch {
-  const char *folder; // For the files, which have no names.
-  uint64_t budget_bytes;
-  bool on_disk;
+  const char *folder;                 // For the files, which have no names.
+  uint64_t limit_bytes, budget_bytes; // For the whole process, and for the arrays that are in memory.
+  bool on_disk, trims;
   bool failed;
   Error error; // The first failure.
   pthread_mutex_t lock;
   VEC(ScratchArray) arrays;
+  pthread_t trimmer; // Runs while arrays are on disk.
+  sem_t trimmer_stop;
 } Scratch;
 
 // The memory that this process may use: the least of what is available and the limits of its control groups.
@@ -32,7 +35,7 @@ uint64_t memory_limit_bytes(void);
 int scratch_file(const char *folder);
 
 void scratch_init(Scratch *scratch, const char *folder, uint64_t limit_bytes);
-// Says how much the job will need at its peak, which decides where later arrays go.
+// Says how much the job will need at its peak, which decides where later arrays go. Call it once.
 void scratch_expect(Scratch *scratch, uint64_t peak_bytes);
 // Frees the arrays that are left.
 void scratch_destroy(Scratch *scratch);

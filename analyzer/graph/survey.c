@@ -100,8 +100,8 @@ static bool index_addresses(Survey *survey, unsigned shift, Error *error) {
   vec_sort(&survey->all.spans, compare_offsets);
   vec_sort(&survey->all.other_offsets, compare_offsets);
   if (survey->bad_offset == UINT64_MAX) return true;
-  catalog->truncated = true;
-  bool cut_off = catalog->last_span_cut_off && survey->bad_span.end == snapshot->file->size_bytes;
+
+  bool cut_off = catalog->last_span_cut_off && survey->bad_span.end == vec_last(&catalog->heap).end;
   return hprof_explain_item(snapshot->file, survey->bad_offset, survey->bad_span.end, cut_off, error) ==
          HPROF_CUT_OFF;
 }

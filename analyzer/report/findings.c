@@ -128,6 +128,8 @@ bool view_suspects(Page *page) {
 }
 
 bool view_findings(Page *page) {
+  suspects_of(page->analysis);
+  if (page->analysis->heap->database.failed) return false;
   if (page->out->format == FORMAT_JSON) {
     write_findings_json(page);
     return true;

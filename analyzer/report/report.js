@@ -46,8 +46,9 @@ function shortName(box) {
 
 /** @param {Box} box @returns {Box[]} */
 function visibleChildren(box) {
-  const children = box.children.flatMap((child) => (child.transparent && child.children.length ? child.children : child));
-  return children.sort((a, b) => b.bytes - a.bytes);
+  return box.children
+    .flatMap((child) => (child.transparent && child.children.length ? child.children : child))
+    .sort((a, b) => b.bytes - a.bytes);
 }
 
 /**
@@ -67,7 +68,8 @@ function layOut(boxes, bytes, area) {
     let sum = 0;
     for (let best = Infinity; end < boxes.length; end++) {
       const thickness = ((sum + boxes[end].bytes) * scale) / side;
-      const worst = Math.max((boxes[first].bytes * scale) / thickness ** 2, thickness ** 2 / (boxes[end].bytes * scale));
+      const squareBytes = thickness ** 2 / scale;
+      const worst = Math.max(boxes[first].bytes / squareBytes, squareBytes / boxes[end].bytes);
       if (worst > best) break;
       best = worst;
       sum += boxes[end].bytes;
@@ -99,7 +101,9 @@ function drawTreemap(map, trail) {
   });
   const top = trail[trail.length - 1];
   if (top.address) {
-    crumbs.append(" \u2014 ", Object.assign(document.createElement("a"), { href: `inspect?target=${top.address}`, textContent: "inspect" }));
+    const link = Object.assign(document.createElement("a"), { href: `inspect?target=${top.address}` });
+    link.textContent = "inspect";
+    crumbs.append(" \u2014 ", link);
   }
 
   /** @type {(path: Box[], area: Area) => void} */

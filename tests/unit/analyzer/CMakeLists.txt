@@ -1,0 +1,1 @@
+add_cmocka_tests(analyzer LIBRARIES analyzer_core)
