@@ -1,23 +1,20 @@
 #include "analyzer/graph/address_index.h"
 
-enum { PAGE_BYTES = ADDRESS_PAGE_WORDS * sizeof(AddressWord) };
+enum { PAGE_BYTES = ADDRESS_PAGE_WORDS * sizeof(AddressWord), SLAB_PAGES = 1022 };
 
 // Enough for a heap of 32 GiB plus 32 times the dump, however thinly the objects are spread over it.
 #define SPARE_POOL_BYTES GIB
 
-bool address_index_init(AddressIndex *index, unsigned shift, uint64_t dump_bytes, Scratch *scratch) {
-  enum { SMALLEST_RECORD_BYTES = 14 };
-  size_t pool_pages =
-      MIN((SPARE_POOL_BYTES + dump_bytes) / PAGE_BYTES, dump_bytes / SMALLEST_RECORD_BYTES + 1);
-  *index = (AddressIndex){.shift = shift, .pool_pages = pool_pages};
+void address_index_init(AddressIndex *index, unsigned shift, uint64_t dump_bytes, Scratch *scratch) {
+  *index = (AddressIndex){
+      .shift = shift, .scratch = scratch, .page_limit = (SPARE_POOL_BYTES + dump_bytes) / PAGE_BYTES};
   pthread_mutex_init(&index->lock, NULL);
-  index->pool = scratch_reserve(scratch, pool_pages * PAGE_BYTES);
-  return index->pool;
 }
 
-void address_index_destroy(AddressIndex *index, Scratch *scratch) {
-  if (!index->pool) return;
-  scratch_free(scratch, index->pool);
+void address_index_destroy(AddressIndex *index) {
+  if (!index->scratch) return;
+  vec_each (slab, &index->slabs) scratch_free(index->scratch, *slab);
+  vec_destroy(&index->slabs);
   map_destroy(&index->pages_by_key);
   vec_destroy(&index->pages);
   free(index->slots);
@@ -25,14 +22,24 @@ void address_index_destroy(AddressIndex *index, Scratch *scratch) {
   *index = (AddressIndex){0};
 }
 
+// Returns NULL if there is no room.
+static AddressWord *add_page(AddressIndex *index, uint64_t key) {
+  if (index->pages.count == index->page_limit) return NULL;
+  if (index->pages.count == index->slabs.count * SLAB_PAGES) {
+    AddressWord *slab = scratch_reserve(index->scratch, (size_t)SLAB_PAGES * PAGE_BYTES);
+    if (!slab) return NULL;
+    vec_push(&index->slabs, slab);
+  }
+  AddressWord *words = vec_last(&index->slabs) + index->pages.count % SLAB_PAGES * ADDRESS_PAGE_WORDS;
+  map_put(&index->pages_by_key, key, words);
+  vec_push(&index->pages, (AddressPage){key, words});
+  return words;
+}
+
 static AddressWord *page_for(AddressIndex *index, uint64_t key) {
   pthread_mutex_lock(&index->lock);
   AddressWord *words = map_get(&index->pages_by_key, key);
-  if (!words && index->pages.count < index->pool_pages) {
-    words = index->pool + index->pages.count * ADDRESS_PAGE_WORDS;
-    map_put(&index->pages_by_key, key, words);
-    vec_push(&index->pages, (AddressPage){key, words});
-  }
+  if (!words) words = add_page(index, key);
   index->full |= !words;
   pthread_mutex_unlock(&index->lock);
   return words;

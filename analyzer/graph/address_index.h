@@ -23,10 +23,11 @@ typedef struct AddressIndex {
   uint32_t count;
   pthread_mutex_t lock;
   Map pages_by_key;
-  AddressWord *pool;
-  size_t pool_pages;
-  VEC(AddressPage) pages; // In order, once sealed.
-  AddressPage *slots;     // The same as a hash table that look-ups can inline.
+  Scratch *scratch;
+  size_t page_limit;
+  VEC(AddressWord *) slabs; // Of pages.
+  VEC(AddressPage) pages;   // In order, once sealed.
+  AddressPage *slots;       // The same as a hash table that look-ups can inline.
   size_t slot_mask;
 } AddressIndex;
 
@@ -37,8 +38,8 @@ typedef struct AddressBatch {
   AddressPage recent[4096]; // Spares the lock when a dump is in the order of a graph search, as ZGC's are.
 } AddressBatch;
 
-bool address_index_init(AddressIndex *index, unsigned shift, uint64_t dump_bytes, Scratch *scratch);
-void address_index_destroy(AddressIndex *index, Scratch *scratch);
+void address_index_init(AddressIndex *index, unsigned shift, uint64_t dump_bytes, Scratch *scratch);
+void address_index_destroy(AddressIndex *index);
 
 void address_index_flush(AddressIndex *index, AddressBatch *batch);
 

@@ -51,7 +51,7 @@ void lists_destroy(Lists *lists, Scratch *scratch);
 typedef struct Graph {
   uint32_t object_count;
   Lists edges; // An edge from an object to itself is padding.
-  // No root is listed twice, and there is room for every object. Roots past the first `owning_root_count`,
+  // No root is listed twice. Roots past the first `owning_root_count`,
   // such as busy monitors, say little about who owns an object.
   ObjectId *roots;
   uint32_t root_count, owning_root_count;

@@ -214,7 +214,8 @@ static bool list_roots(Pass *pass) {
   Graph *graph = &snapshot->graph;
   uint64_t *listed = scratch_reserve(snapshot->scratch, bitmap_words(graph->object_count) * sizeof *listed);
   pass->threads = scratch_reserve(snapshot->scratch, bitmap_words(graph->object_count) * sizeof *listed);
-  graph->roots = scratch_reserve(snapshot->scratch, graph->object_count * sizeof *graph->roots);
+  graph->roots = scratch_array(snapshot->scratch, ObjectId,
+                               snapshot->catalog.truncated ? graph->object_count : snapshot->roots.count);
   if (!listed || !pass->threads || !graph->roots) return false;
   for (int owning = 1; owning >= 0; owning--) {
     graph->owning_root_count = graph->root_count;

@@ -15,7 +15,7 @@ typedef struct Reach {
 // reaches, and each takes all it can before the next: so the path to an entry of a map leads through the map,
 // even when the thread that was adding to it points straight at the entry.
 //
-// With `adopt_orphans`, for a dump that lacks its end, roots are added to the graph until all is reached:
-// first the objects that nothing refers to, and then one of each cycle.
+// With `adopt_orphans`, for a dump that lacks its end, the graph must have room for every object as a root.
+// Roots are added until all is reached: first the objects that nothing refers to, and then one of each cycle.
 bool reach_find_paths(Reach *reach, Graph *graph, bool adopt_orphans, Scratch *scratch);
 bool reach_find_referrers(Reach *reach, const Graph *graph, Scratch *scratch);

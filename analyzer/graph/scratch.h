@@ -44,7 +44,7 @@ void scratch_destroy(Scratch *scratch);
 // and a little past the end may be read. Thread-safe, like scratch_free.
 void *scratch_alloc(Scratch *scratch, uint64_t size_bytes);
 #define scratch_array(scratch, Type, count) ((Type *)scratch_alloc(scratch, sizeof(Type) * (uint64_t)(count)))
-// The same for an array of which only a small part will be used. It stays in memory.
+// The same for a small array that is used at random throughout. It stays in memory.
 void *scratch_reserve(Scratch *scratch, uint64_t size_bytes);
 void scratch_free(Scratch *scratch, void *data);
 

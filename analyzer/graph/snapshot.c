@@ -40,7 +40,7 @@ void snapshot_each_span(Snapshot *snapshot, const Spans *spans, unsigned width, 
 void snapshot_destroy(Snapshot *snapshot) {
   catalog_destroy(&snapshot->catalog);
   vec_destroy(&snapshot->spans);
-  address_index_destroy(&snapshot->index, snapshot->scratch);
+  address_index_destroy(&snapshot->index);
   classes_destroy(&snapshot->classes);
   vec_destroy(&snapshot->roots);
 }

@@ -91,8 +91,7 @@ static int compare_offsets(const void *a, const void *b) {
 static bool index_addresses(Survey *survey, unsigned shift, Error *error) {
   Snapshot *snapshot = survey->snapshot;
   Catalog *catalog = &snapshot->catalog;
-  if (!address_index_init(&snapshot->index, shift, snapshot->file->size_bytes, snapshot->scratch))
-    return false;
+  address_index_init(&snapshot->index, shift, snapshot->file->size_bytes, snapshot->scratch);
   survey->all.spans.count = survey->all.other_offsets.count = survey->all.object_count = 0;
   survey->bad_offset = UINT64_MAX;
   address_index_flush(&snapshot->index, &(AddressBatch){.bits = 1}); // The boot loader, at address 0.
@@ -222,7 +221,7 @@ bool snapshot_survey(Snapshot *snapshot, const HprofFile *file, unsigned number,
   bool ok =
       catalog_read(&snapshot->catalog, file, number, error) && index_addresses(&survey, ALIGNED_SHIFT, error);
   if (ok && survey.all.address_bits % (1 << ALIGNED_SHIFT)) { // The old hprof agent numbers its objects.
-    address_index_destroy(&snapshot->index, scratch);
+    address_index_destroy(&snapshot->index);
     ok = index_addresses(&survey, 0, error);
   }
   snapshot->spans = survey.all.spans;

@@ -60,7 +60,7 @@ static void store_addresses(Build *build) {
                             {COLUMN_RECORD_OFFSET, column_fill_u64, snapshot->offsets, count}};
   store(build, sources, COUNT_OF(sources));
   scratch_free(&build->scratch, snapshot->offsets);
-  address_index_destroy(&snapshot->index, &build->scratch);
+  address_index_destroy(&snapshot->index);
 }
 
 static void store_roots(Build *build) {

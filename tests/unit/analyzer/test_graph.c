@@ -159,7 +159,7 @@ TEST(addresses_are_numbered_in_order_wherever_they_are) {
   AddressIndex index;
   Error error;
   scratch_init(&scratch, scratch_path(""), GIB);
-  require(address_index_init(&index, 3, MIB, &scratch));
+  address_index_init(&index, 3, MIB, &scratch);
   for (size_t i = 0; i < COUNT; i++) address_index_add(&index, &batch, addresses[i * 7 % COUNT]);
   address_index_flush(&index, &batch);
   require(address_index_seal(&index, &error));
@@ -170,7 +170,7 @@ TEST(addresses_are_numbered_in_order_wherever_they_are) {
     assert_memory_equal(listed, addresses + i, MIN(COUNT - i, 70) * sizeof *listed);
   }
   assert_int_equal(address_index_find(&index, UINT64_MAX - 7), NO_OBJECT);
-  address_index_destroy(&index, &scratch);
+  address_index_destroy(&index);
   scratch_destroy(&scratch);
 }
 
