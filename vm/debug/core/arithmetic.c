@@ -5,14 +5,14 @@
 
 static bool is_real(BasicType type) { return type == TYPE_FLOAT || type == TYPE_DOUBLE; }
 
-static int64_t integer_of(HeldValue held) {
-  return held.type == TYPE_LONG ? held.primitive.j : held.primitive.i;
+static int64_t integer_of(const HeldValue *held) {
+  return held->type == TYPE_LONG ? held->primitive.j : held->primitive.i;
 }
-static double real_of(HeldValue held) {
-  return held.type == TYPE_DOUBLE ? held.primitive.d : held.primitive.f;
+static double real_of(const HeldValue *held) {
+  return held->type == TYPE_DOUBLE ? held->primitive.d : held->primitive.f;
 }
 
-static HeldValue from_integer(BasicType type, int64_t integer) {
+static inline HeldValue from_integer(BasicType type, int64_t integer) {
   switch (type) {
   case TYPE_LONG: return (HeldValue){type, .primitive = long_value(integer)};
   case TYPE_FLOAT: return (HeldValue){type, .primitive = float_value((float)integer)};
@@ -37,16 +37,16 @@ static HeldValue from_real(BasicType type, double real) {
   }
 }
 
-HeldValue arithmetic_negate(HeldValue operand) {
-  BasicType type = type_on_stack(operand.type);
+HeldValue arithmetic_negate(const HeldValue *operand) {
+  BasicType type = type_on_stack(operand->type);
   return is_real(type) ? from_real(type, -real_of(operand)) : from_integer(type, -integer_of(operand));
 }
 
-HeldValue arithmetic_convert(HeldValue operand, BasicType type) {
-  return is_real(operand.type) ? from_real(type, real_of(operand)) : from_integer(type, integer_of(operand));
+HeldValue arithmetic_convert(const HeldValue *operand, BasicType type) {
+  return is_real(operand->type) ? from_real(type, real_of(operand)) : from_integer(type, integer_of(operand));
 }
 
-static HeldValue compare(JdwpOperation code, bool less, bool equal, bool greater) {
+static inline HeldValue compare(JdwpOperation code, bool less, bool equal, bool greater) {
   switch (code) {
   case JDWP_OP_EQUAL: return from_integer(TYPE_BOOLEAN, equal);
   case JDWP_OP_NOT_EQUAL: return from_integer(TYPE_BOOLEAN, !equal);
@@ -95,18 +95,18 @@ static bool types_suit(JdwpOperation code, BasicType left, BasicType right) {
   return left != TYPE_REF || code == JDWP_OP_EQUAL || code == JDWP_OP_NOT_EQUAL;
 }
 
-ArithmeticOutcome arithmetic_apply(JdwpOperation code, HeldValue left, HeldValue right, HeldValue *result) {
-  BasicType type = type_on_stack(left.type);
-  if (!types_suit(code, type, type_on_stack(right.type))) return ARITHMETIC_WRONG_TYPES;
-  if (type == TYPE_REF) {
-    *result = compare(code, false, handle_get(left.object) == handle_get(right.object), false);
-  } else if (is_real(type)) {
-    *result = apply_to_reals(code, type, real_of(left), real_of(right));
-  } else {
-    int64_t b = integer_of(right);
-    if (!b && (code == JDWP_OP_DIVIDE || code == JDWP_OP_REMAINDER)) return ARITHMETIC_ZERO_DIVISOR;
-    bool booleans = left.type == TYPE_BOOLEAN && right.type == TYPE_BOOLEAN;
-    *result = apply_to_integers(code, booleans ? TYPE_BOOLEAN : type, integer_of(left), b);
-  }
-  return ARITHMETIC_DONE;
+static HeldValue failure(ArithmeticFailure why) {
+  return (HeldValue){TYPE_VOID, .primitive = int_value(why)};
+}
+
+HeldValue arithmetic_apply(JdwpOperation code, const HeldValue *left, const HeldValue *right) {
+  BasicType type = type_on_stack(left->type);
+  if (!types_suit(code, type, type_on_stack(right->type))) return failure(ARITHMETIC_WRONG_TYPES);
+  if (type == TYPE_REF)
+    return compare(code, false, handle_get(left->object) == handle_get(right->object), false);
+  if (is_real(type)) return apply_to_reals(code, type, real_of(left), real_of(right));
+  int64_t b = integer_of(right);
+  if (!b && (code == JDWP_OP_DIVIDE || code == JDWP_OP_REMAINDER)) return failure(ARITHMETIC_ZERO_DIVISOR);
+  bool booleans = left->type == TYPE_BOOLEAN && right->type == TYPE_BOOLEAN;
+  return apply_to_integers(code, booleans ? TYPE_BOOLEAN : type, integer_of(left), b);
 }

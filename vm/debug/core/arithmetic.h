@@ -7,14 +7,11 @@
 static inline bool type_is_numeric(BasicType type) { return type != TYPE_REF && type != TYPE_VOID; }
 
 // These two take numeric values and types, booleans included.
-HeldValue arithmetic_negate(HeldValue operand);
-HeldValue arithmetic_convert(HeldValue operand, BasicType type);
+HeldValue arithmetic_negate(const HeldValue *operand);
+HeldValue arithmetic_convert(const HeldValue *operand, BasicType type);
 
-typedef enum ArithmeticOutcome {
-  ARITHMETIC_DONE,
-  ARITHMETIC_WRONG_TYPES,
-  ARITHMETIC_ZERO_DIVISOR
-} ArithmeticOutcome;
+typedef enum ArithmeticFailure { ARITHMETIC_WRONG_TYPES, ARITHMETIC_ZERO_DIVISOR } ArithmeticFailure;
 
-// For the binary operations, from JDWP_OP_ADD to JDWP_OP_GREATER_OR_EQUAL.
-ArithmeticOutcome arithmetic_apply(JdwpOperation code, HeldValue left, HeldValue right, HeldValue *result);
+// For the binary operations, from JDWP_OP_ADD to JDWP_OP_GREATER_OR_EQUAL. A result of TYPE_VOID holds a
+// failure.
+HeldValue arithmetic_apply(JdwpOperation code, const HeldValue *left, const HeldValue *right);

@@ -21,3 +21,6 @@ typedef struct Event {
   bool timed_out;
   JdwpHistoryEnd history_end;
 } Event;
+
+// Copying this is several times faster than the string instruction with which compilers clear an Event.
+extern const Event blank_event;

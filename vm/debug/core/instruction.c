@@ -21,7 +21,6 @@ static bool is_method_entry(const DebugThread *self, Location location) {
 // Returns whether any step ends here.
 static bool offer_steps(Thread *t, EventSet *set, const Event *event) {
   bool ended = false;
-  requests_pin();
   each_request (request, JDWP_EVENT_SINGLE_STEP) {
     if (request->spent || request->step.thread != event->thread ||
         !step_ends_at(t, &request->step, event->location))
@@ -29,7 +28,6 @@ static bool offer_steps(Thread *t, EventSet *set, const Event *event) {
     ended = true;
     event_set_offer(t, set, request, event);
   }
-  requests_unpin();
   return ended;
 }
 
@@ -45,8 +43,11 @@ static void report_arrival(Thread *t, DebugThread *self, Location location) {
     step = (Event){.kind = JDWP_EVENT_SINGLE_STEP, .thread = self, .location = location};
     step_ended = offer_steps(t, &set, &step);
   }
-  Event breakpoint = {.kind = JDWP_EVENT_BREAKPOINT, .thread = self, .location = location};
-  if (first_request[JDWP_EVENT_BREAKPOINT]) event_set_offer_all(t, &set, &breakpoint);
+  Event breakpoint = blank_event;
+  breakpoint.kind = JDWP_EVENT_BREAKPOINT;
+  breakpoint.thread = self;
+  breakpoint.location = location;
+  event_set_offer_all(t, &set, &breakpoint);
   if (step_ended) {
     STOPPED_WORLD_SCOPE(t);
     requests_restart_steps(t, self);

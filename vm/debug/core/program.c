@@ -10,6 +10,7 @@ typedef struct Machine {
   Thread *t;
   DebugThread *subject;
   const char *failure;
+  StackFrame frame; // Its method is NULL until it is needed.
   uint32_t depth;
   HeldValue stack[JDWP_PROGRAM_MAX_DEPTH];
 } Machine;
@@ -24,7 +25,9 @@ static bool fail(Machine *m, const char *failure) {
 
 static bool push_held(Machine *m, HeldValue value) {
   if (m->depth == JDWP_PROGRAM_MAX_DEPTH) return fail(m, malformed);
-  m->stack[m->depth++] = value;
+  // Field by field: a wider load than the store before it stalls the processor.
+  m->stack[m->depth].type = value.type;
+  m->stack[m->depth++].primitive = value.primitive;
   return true;
 }
 
@@ -40,7 +43,7 @@ static const HeldValue *pop_many(Machine *m, uint32_t count) {
   return NULL;
 }
 
-static bool pop(Machine *m, BasicType type, Value *value) {
+static inline bool pop(Machine *m, BasicType type, Value *value) {
   const HeldValue *top = pop_many(m, 1);
   if (!top) return false;
   *value = value_of(*top);
@@ -66,10 +69,9 @@ static Object *pop_array(Machine *m) {
 }
 
 static bool load_local(Machine *m, const Operation *operation) {
-  StackFrame frame;
   Value value;
-  if (!debug_frames_first(m->subject, &frame) ||
-      !local_read(m->subject, &frame, operation->index, operation->type, &value))
+  if ((!m->frame.method && !debug_frames_first(m->subject, &m->frame)) ||
+      !local_read(m->subject, &m->frame, operation->index, operation->type, &value))
     return fail(m, "a variable has no value here");
   return push(m, operation->type, value);
 }
@@ -127,6 +129,7 @@ static bool invoke(Machine *m, Method *method) {
   m->subject->muted++;
   HeldValue result = call_for_debugger(m->t, kind, method, arguments);
   m->subject->muted--;
+  m->frame.method = NULL;
   const Object *exception = exception_take(m->t);
   return exception ? fail(m, class_java_name(object_class(exception))->text) : push_held(m, result);
 }
@@ -136,19 +139,17 @@ static bool compute_unary(Machine *m, const Operation *operation) {
   if (!operand) return false;
   if (!type_is_numeric(operand->type)) return fail(m, wrong_type);
   if (operation->code == JDWP_OP_NOT) return push_boolean(m, !operand->primitive.i);
-  if (operation->code == JDWP_OP_NEGATE) return push_held(m, arithmetic_negate(*operand));
-  return push_held(m, arithmetic_convert(*operand, operation->type));
+  if (operation->code == JDWP_OP_NEGATE) return push_held(m, arithmetic_negate(operand));
+  return push_held(m, arithmetic_convert(operand, operation->type));
 }
 
 static bool compute_binary(Machine *m, JdwpOperation code) {
   const HeldValue *operands = pop_many(m, 2);
   if (!operands) return false;
-  HeldValue result;
-  switch (arithmetic_apply(code, operands[0], operands[1], &result)) {
-  case ARITHMETIC_WRONG_TYPES: return fail(m, wrong_type);
-  case ARITHMETIC_ZERO_DIVISOR: return fail(m, "java.lang.ArithmeticException");
-  default: return push_held(m, result);
-  }
+  HeldValue result = arithmetic_apply(code, &operands[0], &operands[1]);
+  if (result.type != TYPE_VOID) return push_held(m, result);
+  return fail(m,
+              result.primitive.i == ARITHMETIC_ZERO_DIVISOR ? "java.lang.ArithmeticException" : wrong_type);
 }
 
 static bool branch(Machine *m, const Operation *operation, size_t *next) {
@@ -188,13 +189,15 @@ const char *program_run(Thread *t, DebugThread *subject, const Program *program,
   m.t = t;
   m.subject = subject;
   m.failure = NULL;
+  m.frame.method = NULL;
   m.depth = 0;
   for (size_t next = 0; next < program->count;) {
     const Operation *operation = &program->items[next++];
     if (!perform(&m, operation, &next)) return m.failure;
   }
   if (m.depth != 1) return malformed;
-  *result = m.stack[0];
+  result->type = m.stack[0].type;
+  result->primitive = m.stack[0].primitive;
   return NULL;
 }
 

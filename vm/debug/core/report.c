@@ -3,6 +3,7 @@
 #include "vm/debug/core/invocation.h"
 
 const DebugClient *debug_client;
+const Event blank_event;
 
 static Mutex hold_lock;
 static Condition hold_ended;
@@ -45,9 +46,7 @@ void event_set_offer(Thread *t, EventSet *set, Request *request, const Event *ev
 }
 
 void event_set_offer_all(Thread *t, EventSet *set, const Event *event) {
-  requests_pin();
   each_request (request, event->kind) event_set_offer(t, set, request, event);
-  requests_unpin();
 }
 
 // The debugger may have cleared requests while this thread was waiting.

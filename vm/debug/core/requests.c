@@ -112,6 +112,12 @@ static void disarm(Thread *t, Request *request) {
   if (request->steps_all_threads) debug_demand_stepping_of_all(t, false);
 }
 
+static bool may_be_read(void) {
+  each_debug_thread (thread)
+    if (thread->muted) return true;
+  return load_ordered(&pin_count);
+}
+
 void requests_sweep(Thread *t) {
   for (int kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
     for (Request **link = &first_request[kind], *request; (request = *link);) {
@@ -124,7 +130,7 @@ void requests_sweep(Thread *t) {
       }
     }
   }
-  if (load_ordered(&pin_count)) return;
+  if (may_be_read()) return;
   vec_each (request, &removed) request_free(*request);
   removed.count = 0;
 }

@@ -29,8 +29,8 @@ extern Request *first_request[EVENT_KIND_LIMIT];
     for (Step *name = &request_->step; name && !request_->spent && name->thread == (debug_thread); \
          name = NULL)
 
-// Leaves, for any running thread. Between the two, no request is freed, so a list may be walked across
-// safepoints.
+// Leaves, for any running thread. No request is freed between the two, nor while any thread is muted, so a
+// list may be walked across the calls that a condition makes.
 void requests_pin(void);
 void requests_unpin(void);
 
