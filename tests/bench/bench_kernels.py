@@ -31,7 +31,7 @@ def time_compilers(kernels: list[str], millis: int) -> None:
         ours, c1, c2 = best_nanos([[BIN / "cjvm"], [JAVA, "-XX:TieredStopAtLevel=1"], [JAVA]], kernel, millis)
         to_c1.append(ours / c1)
         to_c2.append(ours / c2)
-        rows.append([kernel, *(f"{nanos / 1e6:.2f}" for nanos in (ours, c1, c2)), f"{to_c1[-1]:.2f}", f"{to_c2[-1]:.2f}"])
+        rows.append([kernel, *(f"{figure:.2f}" for figure in (ours / 1e6, c1 / 1e6, c2 / 1e6, ours / c1, ours / c2))])
     rows.append(["Geometric mean", "", "", "", f"{geometric_mean(to_c1):.2f}", f"{geometric_mean(to_c2):.2f}"])
     print_table(["Kernel", "cjvm, ms", "C1, ms", "C2, ms", "Time over C1's", "Time over C2's"], rows)
 

@@ -180,7 +180,7 @@ void emit_compare(Emitter *e, Node *node) {
 
 // ---- Switches
 
-enum { FEWEST_IN_TABLE = 5, MOST_KEYS_PER_RANGE = 12 };
+enum { FEWEST_IN_TABLE = 9, MOST_KEYS_PER_RANGE = 12 };
 
 typedef struct SwitchRegisters {
   Reg key, spare;
@@ -213,6 +213,21 @@ static void emit_table(Emitter *e, SwitchRegisters regs, const SwitchRange *firs
       asm_distance(a, range_label(e, range));
 }
 
+// The constant part keeps the search logarithmic.
+static float range_weight(const Emitter *e, const SwitchRange *range) {
+  return e->block->successors.items[range->successor]->frequency +
+         e->block->frequency / (float)e->block->end->offset;
+}
+
+// The first range of the upper half, when the halves are about as likely.
+static const SwitchRange *weighted_middle(const Emitter *e, const SwitchRange *first,
+                                          const SwitchRange *last) {
+  const SwitchRange *end = last;
+  float balance = 0;
+  while (first < last) balance += balance <= 0 ? range_weight(e, first++) : -range_weight(e, last--);
+  return balance <= 0 && first < end ? first + 1 : first;
+}
+
 static void emit_search(Emitter *e, SwitchRegisters regs, const SwitchRange *first, const SwitchRange *last) {
   int64_t count = last - first + 1;
   if (count == 1) {
@@ -224,7 +239,7 @@ static void emit_search(Emitter *e, SwitchRegisters regs, const SwitchRange *fir
     emit_table(e, regs, first, last);
     return;
   }
-  const SwitchRange *middle = first + count / 2;
+  const SwitchRange *middle = weighted_middle(e, first, last);
   Label lower = {0};
   asm_alu_imm(e->a, ALU_CMP, 0, in_reg(regs.key), middle->first_key);
   asm_jump(e->a, CC_LT, middle == first + 1 ? range_label(e, first) : &lower);

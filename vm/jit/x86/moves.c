@@ -170,6 +170,16 @@ static bool choose_candidates(Emitter *e, const Loop *loop, BasicType kind, Cand
   return candidates->count + SPARE_REGISTERS <= room;
 }
 
+// Values that the loop does not use stay in their registers while there are plenty.
+static void keep_bystanders(Emitter *e, const Block *header, BasicType kind, Registers *entry) {
+  each_bit (reg, e->registers.used & allocatable_for(kind) & ~entry->used) {
+    Node *value = e->registers.holder[reg];
+    if (__builtin_popcount(allocatable_for(kind) & ~entry->used) <= 2 * SPARE_REGISTERS - 1) return;
+    if (bits_has(block_info(e, header)->live_in, info_of(e, value)->bit) && !has_register(entry, value))
+      assign(entry, reg, value, e->registers.dirty & reg_bit(reg));
+  }
+}
+
 // If the loop may take an unchanging value's register away, the value is stored before the loop, not in it.
 static void choose_for_loop(Emitter *e, const Loop *loop, BasicType kind, Registers *entry) {
   Candidates candidates = {0};
@@ -185,6 +195,7 @@ static void choose_for_loop(Emitter *e, const Loop *loop, BasicType kind, Regist
     if (!has_register(entry, candidate->value))
       assign_any(e, entry, candidate->value, candidate->value != candidate->source);
   }
+  if (undisturbed) keep_bystanders(e, loop->header, kind, entry);
 }
 
 static Registers *choose_entry(Emitter *e, const Block *to, uint32_t index) {
