@@ -10,7 +10,7 @@ import bench_vm
 from harness import BIN, JAVA, JDK, WORK, Command, compare, geometric_mean, measure, print_table
 
 CLASSES = WORK / "memory-classes"
-VMS = [BIN / "cjvm", JAVA]
+VMS = [str(BIN / "cjvm"), str(JAVA)]
 SHAPES = ["trees", "cache", "queue", "index"]
 COLLECTORS = ["Serial", "Parallel"]
 HEAP = ["-Xms256m", "-Xmx256m"]
@@ -54,12 +54,12 @@ def time_collections(settings: argparse.Namespace) -> None:
         print_table([f"{collector}: total pauses", "cjvm", "HotSpot", "Ratio", "Longest pause"], rows)
 
 
-def smallest_heap_mib(command: Callable[[str], Command]) -> int:
+def smallest_heap_mib(vm: str, arguments: list[str]) -> int:
     """To within 2 MiB, which is how both VMs round."""
     fails, runs = 0, 256
     while runs - fails > 2:
         middle = (fails + runs) // 4 * 2
-        status = subprocess.run(command(f"-Xmx{middle}m"), capture_output=True, check=False).returncode
+        status = subprocess.run([vm, f"-Xmx{middle}m", *arguments], capture_output=True, check=False).returncode
         fails, runs = (middle, runs) if status else (fails, middle)
     return runs
 
@@ -68,13 +68,13 @@ def find_smallest_heaps(settings: argparse.Namespace) -> None:
     rows = []
     for shape in SHAPES:
         for collector in settings.collectors:
-            sizes = [smallest_heap_mib(lambda heap: [vm, f"-XX:+Use{collector}GC", heap, *churn(shape, 8)]) for vm in VMS]
+            sizes = [smallest_heap_mib(vm, [f"-XX:+Use{collector}GC", *churn(shape, 8)]) for vm in VMS]
             rows.append([f"{shape}, {collector}", *(f"{size} MiB" for size in sizes)])
     print_table(["Smallest heap", "cjvm", "HotSpot"], rows)
 
 
 def time_dump(settings: argparse.Namespace) -> None:
-    commands = [[vm, "-Xms2g", "-Xmx2g", "-cp", CLASSES, "Dumping", WORK / "dumping.hprof"] for vm in VMS]
+    commands = [[vm, "-Xms2g", "-Xmx2g", "-cp", str(CLASSES), "Dumping", "dumping.hprof"] for vm in VMS]
     ours, theirs = medians(commands, settings.runs, lambda output: [float(word) for word in output.split()])
     rows = [[name, f"{ours[i] * 1e3:.0f} ms", f"{theirs[i] * 1e3:.0f} ms", f"{theirs[i] / ours[i]:.1f}x"]
             for i, name in enumerate(["Longest stall", "File complete"])]
@@ -85,7 +85,8 @@ def time_dump(settings: argparse.Namespace) -> None:
 def time_sampling(settings: argparse.Namespace) -> None:
     rows, ratios = [], []
     for name, arguments in workloads(settings, synthetic=False).items():
-        off, on = compare([[VMS[0], "-Xmx256m", f"-XX:{sign}SampleAllocations", *arguments] for sign in "-+"], settings.runs)
+        commands = [[VMS[0], "-Xmx256m", f"-XX:{sign}SampleAllocations", *arguments] for sign in "-+"]
+        off, on = compare(commands, settings.runs)
         ratios.append(on.seconds / off.seconds)
         rows.append([name, f"{off.seconds:.2f} s", f"{on.seconds:.2f} s", f"{ratios[-1] - 1:+.1%}"])
     rows.append(["Geometric mean", "", "", f"{geometric_mean(ratios) - 1:+.1%}"])

@@ -120,13 +120,18 @@ typedef struct RootWriter {
   const Thread *thread;
 } RootWriter;
 
+// The VM holds these for its own convenience. The library holds them too, and chains read better from there.
+static bool has_better_root(const Snapshot *snapshot, const Object *object) {
+  if (object_class(object) == known.Class)
+    return map_get(&snapshot->classes, (uintptr_t)mirrored_class(object));
+  return object_is_a(object, known.ClassLoader) || object_is_a(object, known.Module) ||
+         object_is_a(object, known.ThreadGroup);
+}
+
 static void write_root(RootVisitor *visitor, Object **slot) {
   const RootWriter *roots = (RootWriter *)visitor;
   if (!*slot || (roots->thread && slot == &roots->thread->object)) return;
-  // Whether a class is a root is decided by its loader.
-  if (roots->kind == HPROF_ROOT_UNKNOWN && object_class(*slot) == known.Class &&
-      map_get(&roots->snapshot->classes, (uintptr_t)mirrored_class(*slot)))
-    return;
+  if (roots->kind == HPROF_ROOT_UNKNOWN && has_better_root(roots->snapshot, *slot)) return;
   hprof_write_root(roots->snapshot->writer, roots->kind, (uintptr_t)*slot,
                    roots->thread ? roots->thread->serial : 0, NO_DEPTH);
 }

@@ -8,6 +8,7 @@ static const char *analyse_leak(const char *name, const char *option) {
                 1);
   Outcome outcome = run("sh", "-c", "\"$0\" \"$1\" --format json | tr -d ' \n'", CJMAT, name);
   assert_contains(outcome.out, "\"held_by\":\"Leak.hoard\"");
+  assert_lacks(outcome.out, "unknown");
   return outcome.out;
 }
 

@@ -57,11 +57,11 @@ TEST(parallel_stress_keeps_random_graphs) {
 }
 
 TEST(a_failed_promotion_loses_nothing) {
-  const char *expected = expected_digests("4", STEPS, "20000");
+  const char *expected = expected_digests("4", "20000", "6000");
   for (int workers = 1; workers <= 3; workers += 2) {
-    assert_digests(expected, "-XX:+UseParallelGC", format_text("-XX:ParallelGCThreads=%d", workers),
-                   "-Xmx20m", "-Xmn20m", "-XX:SurvivorRatio=100", "-XX:+DisableExplicitGC",
-                   "-Xlog:gc*:failed.log", "Shuffle", "4", STEPS, "20000");
+    assert_digests(expected, "-XX:+UseParallelGC", format_text("-XX:ParallelGCThreads=%d", workers), "-Xmx6m",
+                   "-Xmn6m", "-XX:SurvivorRatio=100", "-XX:+DisableExplicitGC", "-Xlog:gc*:failed.log",
+                   "Shuffle", "4", "20000", "6000");
     assert_matches(read_text(scratch_path("failed.log")), "GC\\([0-9]+\\) Promotion failed$");
   }
 }
