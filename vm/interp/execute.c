@@ -123,7 +123,10 @@ Value execute(Thread *t, Value *slots, const Insn *pc, Start start) {
   Run run = {{&interpreted_activation, t->activation}, slots, pc};
   t->activation = &run.activation;
   RESTORE();
-  if (start != START_CALL && hooks.frames_resumed) { hooks.frames_resumed(t); }
+  if (start != START_CALL && hooks.frames_resumed) {
+    hooks.frames_resumed(t);
+    if (!t->exception) start = START_AT_PC;
+  }
   if (start == START_THROWING) goto thrown;
   if (start == START_UNWINDING) goto compiled_code_returned;
   if (start == START_AT_PC) DISPATCH();

@@ -27,7 +27,8 @@ typedef struct Hooks {
   void (*native_method)(Thread *t, const Method *method, Value *result);
   // JNI is about to read a field, or to write this value to it. `instance` is NULL for a static one.
   void (*jni_field)(Thread *t, Field *field, Handle instance, Value *written);
-  // Leaf. Frames that compiled code gave up have been rebuilt, and are about to run.
+  // Leaf. Frames that compiled code gave up have been rebuilt, and are about to run. It may drop their
+  // exception.
   void (*frames_resumed)(Thread *t);
   // Leaf. C code is about to overwrite these bytes of an object.
   void (*heap_write)(Object *object, size_t offset, size_t size_bytes);

@@ -1,6 +1,10 @@
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
+import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 /** The program that Transcript debugs. Each scene is a method of that name; breakpoints go on marked lines. */
 public class Subject {
@@ -57,6 +61,45 @@ public class Subject {
 
     static void stepping() {
         for (int round = 0; round < 6; round++) total += walk();
+    }
+
+    static class Callback implements IntConsumer {
+        @Override
+        public void accept(int last) {
+            total += last;
+        }
+    }
+
+    static void skipping() {
+        int[] numbers = new Random(1).ints(10).toArray(), many = Arrays.copyOf(numbers, 200_000);
+        IntConsumer callback = new Callback();
+        IntStream last = Arrays.stream(many).sorted().skip(many.length - 1);
+        total = Arrays.hashCode(many); // skipping
+        last.forEach(callback);
+        total = 0;
+    }
+
+    static int checked(int n) {
+        if (n < 0) throw new UnsupportedOperationException();
+        return n;
+    }
+
+    static int guarded(int n) {
+        try {
+            return checked(n % 50 == 0 ? -1 : n) + 1;
+        } catch (UnsupportedOperationException e) {
+            return 0;
+        }
+    }
+
+    /** The exceptions are thrown and caught by compiled code. */
+    static void throwing() {
+        int sum = 0;
+        for (int i = 1; i < 200_000; i++) {
+            if (i == 199_900) twice(i);
+            sum += guarded(i);
+        }
+        System.out.println(sum);
     }
 
     static void watching() {

@@ -72,9 +72,9 @@ public class Transcript {
             String line = kind;
             // HotSpot places a thread that waits for a monitor after its instruction.
             if (event instanceof LocatableEvent at && !kind.startsWith("Monitor")) line += " " + text(at.location()) + " " + details(event);
-            // After a skipped frame, HotSpot ends a line step one instruction into the method.
+            // After a skipped frame, HotSpot ends a line step at a method's second instruction.
             boolean isLineStep = event.request() instanceof StepRequest step && step.size() == StepRequest.STEP_LINE;
-            lines.add(isLineStep ? line.replaceAll("@[01] ", "@start ") : line);
+            lines.add(isLineStep ? line.replaceAll("@\\d+", "") : line);
         }
         System.out.println(String.join("| ", lines));
         return events;
@@ -152,6 +152,24 @@ public class Transcript {
         EventRequest together = breakAt(subject, "twice");
         step(StepRequest.STEP_MIN, StepRequest.STEP_INTO, 6);
         requests.deleteEventRequest(together);
+    }
+
+    void skipping() throws Exception {
+        runTo("skipping");
+        step(StepRequest.STEP_LINE, StepRequest.STEP_INTO, 4);
+    }
+
+    void throwing() throws Exception {
+        runTo("twice");
+        EventRequest thrown = enable(requests.createExceptionRequest(null, true, false), it -> it.addClassFilter(subject));
+        nextEvents();
+        printFrames(2);
+        setLocal(0, "n", vm.mirrorOf(7));
+        thread.popFrames(thread.frame(0));
+        printFrames(1);
+        watchEvents(1, thrown);
+        printFrames(2);
+        step(StepRequest.STEP_LINE, StepRequest.STEP_OUT, 1);
     }
 
     void watching() throws Exception {

@@ -1,6 +1,15 @@
 #include "vm/debug/core/code.h"
 
+#include "vm/classes/loader.h"
 #include "vm/classes/pool.h"
+
+static void list_class(Class *cls, void *list) { vec_push((ClassList *)list, cls); }
+
+ClassList classes_list(void) {
+  ClassList classes = {0};
+  classes_each(list_class, &classes);
+  return classes;
+}
 
 bool method_has_instruction_at(const Method *method, uint64_t bci) {
   each_instruction (instruction, method)

@@ -15,6 +15,10 @@ static inline bool location_equals(Location a, Location b) { return a.method == 
 // Whether the class's code can have run, so that it is verified and takes traps.
 static inline bool class_is_prepared(const Class *cls) { return load_acquire(&cls->state) >= CLASS_LINKED; }
 
+typedef VEC(Class *) ClassList;
+// All that are loaded, for the caller to free. Unlike a visitor of classes_each, the caller holds no lock.
+ClassList classes_list(void);
+
 static inline bool instruction_decode(const Method *method, uint32_t bci, Bytecode *instruction) {
   return bci < method->code_length && bytecode_decode(method->code, method->code_length, bci, instruction);
 }

@@ -152,10 +152,15 @@ static void arrive(Thread *t, DebugThread *self) {
   if (self->suspend_count) thread_suspend(t);
 }
 
+bool departure_is_due(const Thread *t) {
+  const DebugThread *self = debug_thread(t);
+  return self && self->departure && frames_count(t) <= self->departure->frame_count;
+}
+
 DepartureProgress departure_advance(Thread *t) {
   DebugThread *self = t->debug;
   Departure *departure = self->departure;
-  if (frames_count(t) > departure->frame_count) return DEPARTURE_NONE;
+  if (!departure_is_due(t)) return DEPARTURE_NONE;
   self->visited = (Location){0};
   if (!departure->pops) {
     return_early(t, self);

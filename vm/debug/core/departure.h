@@ -21,5 +21,7 @@ typedef enum DepartureProgress {
   DEPARTURE_ARRIVED, // The frames have been popped, and the debugger has resumed the thread since.
 } DepartureProgress;
 
+// Leaf, on the thread itself. Whether its top frame is to be left.
+bool departure_is_due(const Thread *t);
 // On the thread itself, before an instruction or at a throw.
 DepartureProgress departure_advance(Thread *t);

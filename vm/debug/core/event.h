@@ -24,3 +24,11 @@ typedef struct Event {
 
 // Copying this is several times faster than the string instruction with which compilers clear an Event.
 extern const Event blank_event;
+
+static inline Event event_at(uint8_t kind, DebugThread *thread, Location location) {
+  Event event = blank_event;
+  event.kind = kind;
+  event.thread = thread;
+  event.location = location;
+  return event;
+}

@@ -31,22 +31,29 @@ static bool offer_steps(Thread *t, EventSet *set, const Event *event) {
   return ended;
 }
 
+static void hasten_steps(Thread *t, const DebugThread *self) {
+  bool is_slow = false;
+  each_step (step, self) is_slow |= step_is_slow(step);
+  if (!is_slow) return;
+  STOPPED_WORLD_SCOPE(t);
+  each_step (step, self)
+    if (step_is_slow(step)) step_trap_entries(t, step);
+}
+
 static void report_arrival(Thread *t, DebugThread *self, Location location) {
   EventSet set = {0};
   Event entry, step;
   if (first_request[JDWP_EVENT_METHOD_ENTRY] && is_method_entry(self, location)) {
-    entry = (Event){.kind = JDWP_EVENT_METHOD_ENTRY, .thread = self, .location = location};
+    entry = event_at(JDWP_EVENT_METHOD_ENTRY, self, location);
     event_set_offer_all(t, &set, &entry);
   }
   bool step_ended = false;
   if (first_request[JDWP_EVENT_SINGLE_STEP]) {
-    step = (Event){.kind = JDWP_EVENT_SINGLE_STEP, .thread = self, .location = location};
+    step = event_at(JDWP_EVENT_SINGLE_STEP, self, location);
     step_ended = offer_steps(t, &set, &step);
+    if (!step_ended) hasten_steps(t, self);
   }
-  Event breakpoint = blank_event;
-  breakpoint.kind = JDWP_EVENT_BREAKPOINT;
-  breakpoint.thread = self;
-  breakpoint.location = location;
+  Event breakpoint = event_at(JDWP_EVENT_BREAKPOINT, self, location);
   event_set_offer_all(t, &set, &breakpoint);
   if (step_ended) {
     STOPPED_WORLD_SCOPE(t);
@@ -94,7 +101,7 @@ static bool describe_element_access(Thread *t, const Bytecode *instruction, Even
 }
 
 static void report_effect(Thread *t, DebugThread *self, Location location, uint8_t kind) {
-  Event event = {.kind = kind, .thread = self, .location = location};
+  Event event = event_at(kind, self, location);
   Bytecode instruction;
   instruction_decode(location.method, location.bci, &instruction);
   if (kind == JDWP_EVENT_METHOD_EXIT) {

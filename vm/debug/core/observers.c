@@ -98,6 +98,12 @@ static void on_exception_thrown(Thread *t, Handle exception) {
   each_step (step, self) step_notice_unwinding(t, step, frames_count(t) - fate.frames_unwound);
 }
 
+// A compiled frame that was told to leave while it was throwing can only do so now.
+static void on_frames_resumed(Thread *t) {
+  locals_make_waiting_writes(t);
+  if (departure_is_due(t)) t->exception = NULL;
+}
+
 static void on_monitor_contended(Thread *t, Handle object, bool entered) {
   uint8_t kind = entered ? JDWP_EVENT_MONITOR_CONTENDED_ENTERED : JDWP_EVENT_MONITOR_CONTENDED_ENTER;
   report_here(t, (Event){.kind = kind, .object = object});
@@ -175,7 +181,7 @@ void observers_connect(const DebugClient *client) {
   set_connected(true);
   // These stay, for what threads have yet to finish when the debugger goes.
   hooks.instruction = instruction_observe;
-  hooks.frames_resumed = locals_make_waiting_writes;
+  hooks.frames_resumed = on_frames_resumed;
   hooks.thread_ending = on_thread_ending;
 }
 

@@ -1,6 +1,5 @@
 #include "vm/debug/core/requests.h"
 
-#include "vm/classes/loader.h"
 #include "vm/debug/core/sites.h"
 
 Request *first_request[EVENT_KIND_LIMIT];
@@ -67,12 +66,8 @@ static void trap_class(Thread *t, Request *request, Class *cls) {
   each_method (method, cls) sites_trap(t, &request->traps, list_of(request->kind), &request->filters, method);
 }
 
-typedef VEC(Class *) ClassList;
-static void list_class(Class *cls, void *list) { vec_push((ClassList *)list, cls); }
-
 static void trap_all_classes(Thread *t, Request *request) {
-  ClassList classes = {0};
-  classes_each(list_class, &classes);
+  ClassList classes = classes_list();
   vec_each (cls, &classes) trap_class(t, request, *cls);
   vec_destroy(&classes);
 }
@@ -156,13 +151,15 @@ void requests_clear_all(Thread *t) {
 
 bool requests_span_classes(void) {
   each_request_of_any_kind (request)
-    if (spans_classes(request)) return true;
+    if (spans_classes(request) || request->step.traps_entries) return true;
   return false;
 }
 
 void requests_add_class(Thread *t, Class *cls) {
-  each_request_of_any_kind (request)
+  each_request_of_any_kind (request) {
     if (spans_classes(request)) trap_class(t, request, cls);
+    if (!request->spent) step_add_class(t, &request->step, cls);
+  }
 }
 
 void requests_remove_class(Thread *t, const Class *cls) {

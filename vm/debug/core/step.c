@@ -44,6 +44,8 @@ void step_begin(Thread *t, Step *step) {
   step->is_repeated_out = step->depth == JDWP_STEP_OUT && step->has_ended;
   step->has_left = step->has_ended = step->skips_instruction = false;
   step->skipped = NULL;
+  step->skipped_count = 0;
+  step->traps_entries = false;
 
   TrapSet earlier = step->traps; // Released last, so that traps needed again stay in place.
   step->traps = (TrapSet){0};
@@ -66,6 +68,34 @@ bool step_enters(const Step *step, const Method *method) {
   return filters_admit_class(step->filters, method->holder) && method_has_lines(method);
 }
 
+bool step_is_slow(const Step *step) {
+  enum { MOST_SKIPPED = 1 << 20 };
+  return step->skipped_count > MOST_SKIPPED && step->is_single;
+}
+
+void step_add_class(Thread *t, Step *step, Class *cls) {
+  if (!step->traps_entries || !class_is_prepared(cls) || !filters_admit_class(step->filters, cls)) return;
+  each_method (method, cls)
+    if (method_has_lines(method)) trap_set_add(t, &step->traps, (Location){method, 0});
+}
+
+void step_trap_entries(Thread *t, Step *step) {
+  if (!step->traps_entries) {
+    step->traps_entries = true;
+    ClassList classes = classes_list();
+    vec_each (cls, &classes) step_add_class(t, step, *cls);
+    vec_destroy(&classes);
+  }
+  each_frame (frame, t) {
+    Bytecode call;
+    if ((frame.method == step->method || step_enters(step, frame.method)) &&
+        instruction_decode(frame.method, frame.bci, &call))
+      trap_set_add(t, &step->traps, (Location){frame.method, call.bci + call.length});
+  }
+  step->skipped_count = 0;
+  set_single(t, step, false);
+}
+
 // Whether the VM itself made the origin's call, to load a class, link a call site or make an exception.
 static bool is_inside_linkage(const Step *step, uint32_t frame_count) {
   StackFrame callee, origin;
@@ -84,9 +114,11 @@ static bool ends_at(Thread *t, Step *step, Location location) {
   } else if (location.method != step->method && step->method && !method_is_native(step->method) &&
              (location.method == step->skipped || !step_enters(step, location.method))) {
     step->skipped = location.method;
+    step->skipped_count++;
     return false;
   }
   uint32_t frame_count = debug_frames_count(step->thread);
+  if (step->depth == JDWP_STEP_INTO && frame_count <= step->frame_count) set_single(t, step, true);
   if (frame_count < step->frame_count) return true;
   if (frame_count > step->frame_count)
     return step->depth == JDWP_STEP_INTO && step_enters(step, location.method) &&

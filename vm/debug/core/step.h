@@ -1,5 +1,6 @@
 // One thread's progress through a step. Stepping over and out put traps where the step can end, so that the
-// methods called meanwhile run at full speed; only stepping in watches every instruction.
+// methods called meanwhile run at full speed; stepping in watches every instruction, but turns to traps too
+// if it meets a long stretch of code that it does not enter.
 #pragma once
 
 #include "vm/debug/core/filters.h"
@@ -21,14 +22,22 @@ typedef struct Step {
   // Both as on HotSpot. A step out that is repeated also ends in its origin, until that calls something. An
   // exception from a frame that the step was not watching hides the first instruction of its handler.
   bool is_repeated_out, skips_instruction;
-  bool is_single;        // The step demands stepping mode.
-  const Method *skipped; // The last method found not to be worth entering.
+  bool is_single;         // The step demands stepping mode.
+  const Method *skipped;  // The last method found not to be worth entering.
+  uint32_t skipped_count; // Of instructions in such methods.
+  bool traps_entries;     // Of all the methods that it would enter.
   TrapSet traps;
 } Step;
 
 // With the world stopped. The first may be repeated, to go on from wherever the thread is now.
 void step_begin(Thread *t, Step *step);
 void step_end(Thread *t, Step *step);
+
+// Whether stepping in has skipped so much that the next is worth its cost.
+bool step_is_slow(const Step *step);
+// With the world stopped. Leaves stepping mode for traps in every class, also those that are added later.
+void step_trap_entries(Thread *t, Step *step);
+void step_add_class(Thread *t, Step *step, Class *cls);
 
 // Leaf. Whether a step may enter the method.
 bool step_enters(const Step *step, const Method *method);
