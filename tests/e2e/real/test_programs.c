@@ -59,7 +59,7 @@ TEST(rhino) {
   for (int level = -1; level <= 9; level += 10) // Its interpreter, and its compiler.
     compare("[fig, pear, banana] adapted",
             WORDS("-cp", JAR("js"), "org.mozilla.javascript.tools.shell.Main", "-version", "200", "-opt",
-                  format_text("%d", level), SOURCES "tour.js", scale()));
+                  format_text("%d", level), SOURCES "tour.rhino", scale()));
 }
 
 TEST(clojure) {

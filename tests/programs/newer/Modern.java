@@ -1,3 +1,10 @@
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.*;
 import java.util.stream.IntStream;
@@ -21,6 +28,30 @@ public class Modern {
     };
   }
 
+  static String threadDump() throws Exception {
+    Path file = Path.of("threads.json").toAbsolutePath();
+    ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+        .dumpThreads(file.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.JSON);
+    String text = Files.readString(file);
+    Files.delete(file);
+    return text;
+  }
+
+  static void closeWhileInUse() throws Exception {
+    Arena arena = Arena.ofShared();
+    MemorySegment memory = arena.allocate(1 << 24);
+    Thread reader = Thread.ofPlatform().start(() -> {
+      try {
+        for (int at = 0; memory.get(ValueLayout.JAVA_BYTE, at) == 0; ) at = (at + 64) % (1 << 24);
+      } catch (IllegalStateException e) {
+        System.out.println("closed under the reader");
+      }
+    });
+    Thread.sleep(100);
+    arena.close();
+    reader.join();
+  }
+
   static void virtualThreads() throws Exception {
     try (ExecutorService executor = Executors.newVirtualThreadPerTaskExecutor()) {
       List<Future<Integer>> results = IntStream.range(0, 200).mapToObj(i -> executor.submit(() -> {
@@ -41,6 +72,7 @@ public class Modern {
     while (sleeper.getState() != Thread.State.WAITING) Thread.yield();
     System.out.println(sleeper.getStackTrace().length > 0);
     System.out.println(Thread.getAllStackTraces().containsKey(sleeper));
+    System.out.println(threadDump().contains("\"sleeper\""));
     sleeper.interrupt();
     sleeper.join();
     System.out.println(sleeper.getState());
@@ -53,6 +85,7 @@ public class Modern {
       System.out.println(USER.get());
     });
     System.out.println(USER.isBound());
+    closeWhileInUse();
     virtualThreads();
   }
 }

@@ -6,6 +6,7 @@
 #include "vm/jdk/library.h"
 #include "vm/runtime/blocking.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/frames.h"
 #include "vm/runtime/monitor.h"
 #include "vm/runtime/strings.h"
 #include "vm/runtime/thread_object.h"
@@ -95,12 +96,28 @@ JVM_EXPORT void JVM_ResumeThread(JNIEnv *env, jobject object) {
   if (thread) thread_resume(thread);
 }
 
+// The library's thread dumps learn of virtual threads as they start, except of those with an OS thread each.
+// So for them, and only for them, this list has the virtual threads too.
+static bool asked_for_thread_dump(const Thread *t) {
+  enum { MAX_DEPTH = 5 };
+  int depth = 0;
+  each_frame (frame, t) {
+    if (is_boot_class(frame.method->holder, SYM("jdk/internal/vm/ThreadContainers$RootContainer")))
+      return true;
+    if (++depth == MAX_DEPTH) break;
+  }
+  return false;
+}
+
 JVM_EXPORT jobjectArray JVM_GetAllThreads(JNIEnv *env, jclass cls UNUSED) {
   ENTER_VM_SCOPED(env);
   Handle first = t->handles_top;
+  bool with_virtual = asked_for_thread_dump(t);
   mutex_lock(&threads_lock);
   each_thread (thread) {
-    if (thread_is_listed(thread)) handle_new(t, thread->object);
+    if (thread_is_listed(thread) ||
+        (with_virtual && thread->object && thread_object_is_virtual(thread->object)))
+      handle_new(t, thread->object);
   }
   mutex_unlock(&threads_lock);
   RETURN_REF(library_array_of_handles(t, known.Thread, first));

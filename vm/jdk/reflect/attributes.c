@@ -16,7 +16,8 @@ Object *attribute_bytes(Thread *t, const ConstantPool *pool, Attribute table, co
 
 Object *attribute_signature(Thread *t, const ConstantPool *pool, Attribute table) {
   Attribute found = table.data ? attribute_find(pool, table, "Signature") : table;
-  return found.size_bytes == 2 ? library_string(t, pool_utf8(pool, load_be16(found.data))) : NULL;
+  return found.data && found.size_bytes == 2 ? library_string(t, pool_utf8(pool, load_be16(found.data)))
+                                             : NULL;
 }
 
 JVM_EXPORT jstring JVM_GetClassSignature(JNIEnv *env, jclass mirror) {
