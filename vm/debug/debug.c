@@ -66,7 +66,7 @@ bool debug_has_debugger(void) { return connection_is_open(); }
 void debug_attach(Thread *t, int socket) { server_adopt(t, socket); }
 
 void debug_await_debugger(Thread *t, const char *message) {
-  if (t->internal || !t->object || !session_expect(t, JDWP_SUSPEND_ALL)) return;
+  if (!thread_is_observable(t) || !t->object || !session_expect(t, JDWP_SUSPEND_ALL)) return;
   dprintf(STDERR_FILENO, "java.lang.OutOfMemoryError: %s\nWaiting for a debugger: cjdb -p %d\n", message,
           getpid());
   session_await(t);

@@ -81,6 +81,7 @@ static void *run_dispatcher(void *argument UNUSED) {
   int number = await_signal();
   Thread *t = thread_attach(true, false);
   if (!t) fatal("no memory to handle signal %d", number);
+  t->unobserved = true;
   thread_create_object(t, system_thread_group, "Signal Dispatcher");
   t->exception = NULL;
   for (;;) {

@@ -147,6 +147,7 @@ static void run_exit_code(Thread *t) {
   call_exact(t, known_method(known.Thread, "exit", "()V"), &t->object);
   t->exception = NULL;
   if (hooks.thread_ending) hooks.thread_ending(t);
+  t->unobserved = true;
 }
 
 static void wake_joiners(Thread *t) {
@@ -252,6 +253,7 @@ bool thread_start_service(Thread *t, const char *name, bool visible, void (*body
                           void *context) {
   size_t stack_bytes = stack_bytes_for(4 * MIB);
   Thread *thread = thread_new(stack_bytes, true, !visible);
+  if (thread) thread->unobserved = true;
   return (thread && launch_thread((Launch){thread, body, context, xstrdup(name)}, stack_bytes)) ||
          throw_no_thread(t);
 }

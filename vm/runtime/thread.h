@@ -84,6 +84,8 @@ struct Thread {
   ThreadStatus status;
   bool daemon;
   bool internal;   // One of the VM's own: hidden from Java code and debuggers.
+  bool unobserved; // Hidden from debuggers only: it serves tools even while they suspend the program, or is
+                   // ending.
   uint32_t serial; // Counts from 1 in the order of creation.
   int64_t created_nanos;
   pid_t os_id;

@@ -20,6 +20,7 @@ int main(void) {
       CHECK(dropping),
       CHECK(threads),
       CHECK(attaching),
+      CHECK(servingToolsWhileSuspended),
       CHECK(waitingOutOfMemory),
       CHECK(losingTheConnection),
       CHECK(badPackets),

@@ -245,6 +245,13 @@ public class Extensions {
         finish("[] status 0");
     }
 
+    void servingToolsWhileSuspended() throws Exception {
+        start("visits");
+        Process jstack = new ProcessBuilder(System.getProperty("java.home") + "/bin/jstack", "" + debuggee.process.pid()).start();
+        Wire.check(new String(jstack.getInputStream().readAllBytes()).contains("at Extended.begin"), true);
+        finish("[] status 0");
+    }
+
     void waitingOutOfMemory() throws Exception {
         launch("-XX:+StartAttachListener", "-XX:+WaitForDebuggerOnOutOfMemoryError", "-Xmx16m", "Extended", "exhausting");
         Wire.check(debuggee.readLine(), "java.lang.OutOfMemoryError: Java heap space");

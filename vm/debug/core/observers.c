@@ -36,9 +36,9 @@ static void on_thread_started(Thread *t) {
 }
 
 static void on_thread_ending(Thread *t) {
-  if (debug_thread(t)) event_report(t, &(Event){.kind = JDWP_EVENT_THREAD_DEATH, .thread = t->debug});
-  STOPPED_WORLD_SCOPE(t);
   if (!debug_thread(t)) return;
+  event_report(t, &(Event){.kind = JDWP_EVENT_THREAD_DEATH, .thread = t->debug});
+  STOPPED_WORLD_SCOPE(t);
   requests_forget_thread(t, t->debug);
   debug_thread_end(t);
 }
@@ -165,8 +165,9 @@ void observers_record_writes(WriteObserver recorder) {
   observers_follow_requests();
 }
 
-static void set_connected(bool on) {
+static void set_connected(Thread *t, bool on) {
   connected = on;
+  debug_adopt_threads(t, on);
   hooks.thread_started = on ? on_thread_started : NULL;
   hooks.class_prepared = on ? on_class_prepared : NULL;
   hooks.class_unloading = on ? on_class_unloading : NULL;
@@ -176,9 +177,9 @@ static void set_connected(bool on) {
   hooks.monitor_waited = on ? on_monitor_waited : NULL;
 }
 
-void observers_connect(const DebugClient *client) {
+void observers_connect(Thread *t, const DebugClient *client) {
   debug_client = client;
-  set_connected(true);
+  set_connected(t, true);
   // These stay, for what threads have yet to finish when the debugger goes.
   hooks.instruction = instruction_observe;
   hooks.frames_resumed = on_frames_resumed;
@@ -188,7 +189,7 @@ void observers_connect(const DebugClient *client) {
 void observers_disconnect(Thread *t) {
   requests_clear_all(t);
   observers_follow_requests();
-  set_connected(false);
+  set_connected(t, false);
   each_debug_thread (thread) {
     if (thread->invocation) thread->invocation->abandoned = true;
     departure_abandon(thread);

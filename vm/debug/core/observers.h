@@ -7,7 +7,7 @@
 typedef void (*WriteObserver)(Object *object, size_t offset, size_t size_bytes);
 
 // These need the world stopped.
-void observers_connect(const DebugClient *client);
+void observers_connect(Thread *t, const DebugClient *client);
 // Clears all requests, resumes all threads and forgets all identifiers.
 void observers_disconnect(Thread *t);
 // Sets the hooks that cost something only while a request needs them.

@@ -6,7 +6,7 @@
 
 DebugThreads debug_threads;
 static DebugThreads dormant_threads;
-static DebugThread ended; // Stands for every thread that has reported its death.
+static bool adopting;
 static uint32_t all_suspend_count, all_stepping_demands;
 
 static DebugThread *new_record(void) {
@@ -49,10 +49,15 @@ static void adopt(Thread *t, Thread *thread) {
   update_stepping(t, record);
 }
 
+void debug_adopt_threads(Thread *t, bool on) {
+  adopting = on;
+  each_thread (thread)
+    if (on && !thread->debug && thread_is_observable(thread) && thread->object) adopt(t, thread);
+}
+
 Thread *debug_stop_world(Thread *t) {
   world_stop(t);
-  each_thread (thread)
-    if (!thread->debug && !thread->internal && thread->object) adopt(t, thread);
+  debug_adopt_threads(t, adopting);
   return t;
 }
 
@@ -77,7 +82,7 @@ void debug_thread_end(Thread *t) {
   if (t->stepping) interp_set_stepping(t, t, false);
   debug_thread_list(t->debug, false);
   free(t->debug);
-  t->debug = &ended;
+  t->debug = NULL;
 }
 
 void debug_suspend(DebugThread *record) {

@@ -25,7 +25,12 @@ typedef struct DebugThread {
   Activation *past; // Its frames at the moment shown, while that is in the recorded past.
 } DebugThread;
 
-// Also gives each thread that a debugger may see its DebugThread.
+static inline bool thread_is_observable(const Thread *thread) {
+  return !thread->internal && !thread->unobserved;
+}
+
+// While this is on, debug_stop_world gives each observable thread its DebugThread, as does turning it on.
+void debug_adopt_threads(Thread *t, bool on);
 Thread *debug_stop_world(Thread *t);
 static inline void debug_resume_world(Thread **t) { world_resume(*t); }
 // Keeps the world stopped until the end of the block.
@@ -33,9 +38,7 @@ static inline void debug_resume_world(Thread **t) { world_resume(*t); }
   Thread *stopper_ __attribute__((cleanup(debug_resume_world), unused)) = debug_stop_world(t)
 
 // Leaf, for any running thread. NULL for a thread that is hidden from debuggers.
-static inline DebugThread *debug_thread(const Thread *thread) {
-  return thread->debug && thread->debug->thread ? thread->debug : NULL;
-}
+static inline DebugThread *debug_thread(const Thread *thread) { return thread->debug; }
 
 // The live threads in the order of their start, and in the recorded past also those that have ended since.
 typedef VEC(DebugThread *) DebugThreads;
@@ -49,7 +52,7 @@ void debug_thread_list(DebugThread *record, bool listed);
 // By the java.lang.Thread. The first returns NULL for one that is neither alive nor suspended.
 DebugThread *debug_thread_find(const Object *object);
 DebugThread *debug_thread_get(Object *object);
-// Frees the current thread's record, and hides it from now on.
+// Frees the current thread's record.
 void debug_thread_end(Thread *t);
 
 void debug_suspend(DebugThread *record);

@@ -37,7 +37,7 @@ void session_await(Thread *t) {
 
 static void begin(Thread *t) {
   STOPPED_WORLD_SCOPE(t);
-  observers_connect(&jdwp_client);
+  observers_connect(t, &jdwp_client);
   LOCK_SCOPE(&lock);
   if (!waiter) return;
   waiter->debug->at_event = true;

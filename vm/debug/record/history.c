@@ -18,7 +18,7 @@ static Track *track_of(const Thread *thread) {
     if ((*track)->serial == thread->serial) return *track;
   Track *track = xcalloc(1, sizeof *track);
   track->serial = thread->serial;
-  track->hidden = thread->internal;
+  track->hidden = !thread_is_observable(thread);
   track->stand_in.serial = thread->serial;
   vec_push(&history.tracks, track);
   return track;

@@ -83,6 +83,7 @@ static void deliver_collection(Thread *t, const Collection *collection) {
 }
 
 static void deliver_for_ever(Thread *t, void *context UNUSED) {
+  t->unobserved = false; // It runs the program's listeners.
   for (;;) {
     uint32_t seen = load_ordered(&news);
     while (queue.count) {
