@@ -37,7 +37,9 @@ if(NOT CJ_SANITIZE)
   set(new_vm ${JDK_HOME}/bin/java -XXaltjvm=${CMAKE_LIBRARY_OUTPUT_DIRECTORY} -Xint)
   add_custom_command(TARGET jvm POST_BUILD
     COMMAND ${new_vm} -Xshare:dump -XX:SharedClassListFile=/dev/null
-    COMMAND ${new_vm} -XX:DumpLoadedClassList=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/classlist -cp ${training} Training
+    COMMAND ${new_vm} -XX:DumpLoadedClassList=${training}/least.list -cp ${training} Training
+    COMMAND ${new_vm} -XX:DumpLoadedClassList=${training}/common.list -cp ${training} Training common
+    COMMAND ${CMAKE_COMMAND} -E cat ${training}/least.list ${training}/common.list > ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/classlist
     COMMAND ${new_vm} -Xshare:dump)
   install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ DESTINATION lib/cjvm
     FILES_MATCHING PATTERN classlist PATTERN *.archive)

@@ -84,7 +84,11 @@ def time_programs(settings: argparse.Namespace, cjvm: Command, hotspot: Command,
 
 
 def time_hello(cjvm: Command, hotspot: Command) -> None:
-    ours, theirs = compare([[*vm, *class_path(), "Hello"] for vm in (cjvm, hotspot)], runs=31)
+    commands = [[*vm, *class_path(), "Hello"] for vm in (cjvm, hotspot)]
+    ours, theirs = compare(commands, runs=31)
+    # A child's peak starts from its parent's, and Python is larger than cjvm.
+    for timing, command in zip((ours, theirs), commands):
+        timing.peak_mib = int(measure(["time", "-f", "%M", *command]).output.split()[-1]) / 1024
     print_table(["Hello World", "cjvm", "HotSpot", "Ratio"], [
         ["Time", f"{ours.seconds * 1e3:.1f} ms", f"{theirs.seconds * 1e3:.1f} ms",
          f"{theirs.seconds / ours.seconds:.2f}x"],

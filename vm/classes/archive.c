@@ -16,22 +16,26 @@
 #define ARCHIVE_ADDRESS (32 * MIB)
 #define ARCHIVE_LIMIT_BYTES (32 * MIB)
 // Classes lie in the order of their first use, and every start writes to most pages of this much. Copying it
-// into huge pages costs a third of what faulting it in does.
-#define EAGER_BYTES (2 * MIB)
+// into huge pages makes Hello World a quarter faster than faulting it in does.
+#define EAGER_BYTES (4 * MIB)
 
+// Every start searches the symbols, so they lie together in that part.
+#define SYMBOLS_BYTES (1 * MIB)
+// More than java.base has classes.
+enum { INDEX_CAPACITY = 1 << 13 };
+
+// Two addresses.
 typedef struct ArchivedClass {
-  const Symbol *name; // NULL in a free entry.
-  Class *cls;         // NULL once claimed.
+  uint32_t name; // 0 in a free entry.
+  uint32_t cls;  // 0 once claimed.
 } ArchivedClass;
 
 // The first bytes of the file, and of its mapping.
 typedef struct ArchiveHeader {
-  uint64_t key;
-  size_t size_bytes;
+  uint64_t key, size_bytes;
   struct SymbolTable *symbols;
   Cursor module_graph;
-  uint32_t mask;
-  ArchivedClass *classes; // Open addressing by the hash of the name.
+  ArchivedClass classes[INDEX_CAPACITY]; // Open addressing by the hash of the name.
 } ArchiveHeader;
 
 static ArchiveHeader *archive;
@@ -44,10 +48,14 @@ static char *default_path(void) {
   return library_sibling(name);
 }
 
-static bool is_suitable(int fd, ArchiveHeader *header) {
+// Returns 0 unless the file suits.
+static size_t suitable_size(int fd) {
   struct stat status;
-  return pread(fd, header, sizeof *header, 0) == sizeof *header && header->key == suitable_key() &&
-         fstat(fd, &status) == 0 && (size_t)status.st_size == header->size_bytes;
+  uint64_t key_and_size[2];
+  bool suits = pread(fd, key_and_size, sizeof key_and_size, 0) == sizeof key_and_size &&
+               fstat(fd, &status) == 0 && key_and_size[0] == suitable_key() &&
+               key_and_size[1] == (uint64_t)status.st_size;
+  return suits ? key_and_size[1] : 0;
 }
 
 static char *reserve(size_t size_bytes) {
@@ -70,8 +78,8 @@ static ArchiveHeader *load(int fd, size_t size_bytes) {
 static void try_file(const char *path) {
   int fd = open(path, O_RDONLY | O_CLOEXEC);
   if (fd < 0) return;
-  ArchiveHeader header;
-  if (is_suitable(fd, &header)) archive = load(fd, header.size_bytes);
+  size_t size_bytes = suitable_size(fd);
+  if (size_bytes) archive = load(fd, size_bytes);
   close(fd);
 }
 
@@ -87,25 +95,30 @@ void archive_map(void) {
   if (archive) symbols_adopt_table(archive->symbols);
 }
 
-static ArchivedClass *find_entry(const ArchiveHeader *header, const Symbol *name) {
+static ArchivedClass *find_entry(ArchiveHeader *header, const Symbol *name) {
   for (uint32_t at = name->hash;; at++) {
-    ArchivedClass *entry = &header->classes[at & header->mask];
-    if (!entry->name || entry->name == name) return entry;
+    ArchivedClass *entry = &header->classes[at % INDEX_CAPACITY];
+    if (!entry->name || entry->name == (uintptr_t)name) return entry;
   }
 }
 
 Class *archive_claim(const Symbol *name) {
   ArchivedClass *entry = archive ? find_entry(archive, name) : NULL;
-  return entry && entry->name ? exchange(&entry->cls, NULL) : NULL;
+  return entry && entry->name ? (Class *)(uintptr_t)exchange(&entry->cls, 0) : NULL;
 }
 
 Cursor archive_module_graph(void) { return archive ? archive->module_graph : (Cursor){0}; }
 
-bool archive_begin(Error *error) {
+bool archive_begin(Cursor module_graph, Error *error) {
   char *start = reserve(ARCHIVE_LIMIT_BYTES);
   if (!start) return error_set(error, "The archive's place in the address space is taken");
   if (options.patch_modules.count) return error_set(error, "A patched module cannot be archived");
-  metaspace_use_region(start + memory_page_bytes(), start + ARCHIVE_LIMIT_BYTES);
+  ArchiveHeader *header = (ArchiveHeader *)start;
+  size_t graph_bytes = cursor_left(&module_graph);
+  if (graph_bytes)
+    header->module_graph = cursor_over(memcpy(header + 1, module_graph.at, graph_bytes), graph_bytes);
+  metaspace_use_region(start + align_up(sizeof *header + graph_bytes, 8), start + ARCHIVE_LIMIT_BYTES);
+  symbols_reserve(SYMBOLS_BYTES);
   return true;
 }
 
@@ -124,12 +137,11 @@ static void strip(Class *cls) {
 }
 
 static void list_classes(ArchiveHeader *header) {
-  header->mask = (UINT32_MAX >> __builtin_clz(boot_loader->classes.count | 1)) * 2 + 1;
-  header->classes = loader_alloc(boot_loader, (header->mask + 1) * sizeof *header->classes);
   for (Class *cls = boot_loader->first_class, *next; cls; cls = next) {
     next = cls->next_in_loader;
     strip(cls);
-    *find_entry(header, cls->name) = (ArchivedClass){cls->name, cls};
+    *find_entry(header, cls->name) =
+        (ArchivedClass){(uint32_t)(uintptr_t)cls->name, (uint32_t)(uintptr_t)cls};
   }
   *boot_loader = (Loader){0};
 }
@@ -146,13 +158,11 @@ static bool replace_file(const char *path, const void *data, size_t size_bytes, 
   return done;
 }
 
-bool archive_write(Cursor module_graph, Error *error) {
+bool archive_write(Error *error) {
   ArchiveHeader *header = (ArchiveHeader *)ARCHIVE_ADDRESS;
   if (boot_loader->adopted) return error_set(error, "The classes of a compressed image cannot be archived");
-  size_t graph_bytes = cursor_left(&module_graph);
-  if (graph_bytes)
-    header->module_graph = cursor_over(
-        memcpy(loader_alloc(boot_loader, graph_bytes), module_graph.at, graph_bytes), graph_bytes);
+  if (boot_loader->classes.count >= INDEX_CAPACITY)
+    return error_set(error, "An archive holds fewer than %d classes", INDEX_CAPACITY);
   list_classes(header);
   header->key = suitable_key();
   header->symbols = symbols_table();

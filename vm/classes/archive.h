@@ -20,7 +20,7 @@ Class *archive_claim(const Symbol *name);
 Cursor archive_module_graph(void);
 
 // For -Xshare:dump, instead of archive_map: everything allocated in metaspaces from now on is archived.
-bool archive_begin(Error *error);
+bool archive_begin(Cursor module_graph, Error *error);
 // Writes the boot loader's classes to -XX:SharedArchiveFile or beside libjvm.so. They are unusable
 // afterwards.
-bool archive_write(Cursor module_graph, Error *error);
+bool archive_write(Error *error);

@@ -73,3 +73,8 @@ const Symbol *symbol_of(const char *text) { return symbol_intern(text, strlen(te
 
 SymbolTable *symbols_table(void) { return symbols; }
 void symbols_adopt_table(SymbolTable *table) { symbols = table; }
+
+void symbols_reserve(size_t size_bytes) {
+  symbol_space.next = metaspace_alloc(&symbol_space, size_bytes);
+  symbol_space.end = symbol_space.next + size_bytes;
+}

@@ -18,6 +18,7 @@ const Symbol *symbol_find(const char *text, size_t length);
 
 // For the class archive. There is no table until the first symbol is made.
 struct SymbolTable *symbols_table(void);
+void symbols_reserve(size_t size_bytes);
 void symbols_adopt_table(struct SymbolTable *table);
 
 // The symbol of a string literal, looked up once.

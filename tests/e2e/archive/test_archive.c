@@ -54,9 +54,9 @@ TEST(an_archive_holds_nothing_of_the_run_that_made_it) {
   Buffer first = dump("first", BUILD_DIR "/lib/cjvm/classlist"),
          second = dump("second", BUILD_DIR "/lib/cjvm/classlist");
   assert_int_equal(first.length, second.length);
-  // The boot layer at the end has identity hashes.
+  // The boot layer, near the start, has identity hashes.
   enum { LAYER_BYTES = 512 * KIB };
-  for (size_t at = 4 * KIB; at < first.length - LAYER_BYTES; at++)
+  for (size_t at = LAYER_BYTES; at < first.length; at++)
     if (first.data[at] != second.data[at]) fail_now("they differ at offset %zu", at);
   buffer_destroy(&first);
   buffer_destroy(&second);

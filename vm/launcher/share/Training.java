@@ -59,7 +59,10 @@ public class Training {
     }
 
     public static void main(String[] args) throws Exception {
-        System.out.println("Archiving classes");
+        System.out.println(args.length == 0 ? "Listing the classes that every program needs" : "Listing common classes");
+        if (args.length == 0) {
+            return;
+        }
         Path home = Path.of(System.getProperty("java.home"));
         jars(home);
         lambdasAndText(args.length);

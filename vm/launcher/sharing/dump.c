@@ -81,7 +81,7 @@ static void archive_line(Thread *t, char *line) {
   if (!cls || !is_method) return;
   const Symbol *name = next_word(&line);
   Method *method = class_declared_method(cls, name, next_word(&line));
-  if (!method || !method->code) return;
+  if (!method || !method->code || method->archived_code) return;
   code_archive(method);
   intern_operands(method);
 }
@@ -112,15 +112,15 @@ static bool fetch_module_graph(Thread *t, bool (*start_modules)(Thread *t), Buff
 
 bool sharing_dump(Thread *t, bool (*start_modules)(Thread *t), Error *error) {
   Buffer list = {0}, graph = {0};
-  bool ready =
-      read_list(&list, error) && fetch_module_graph(t, start_modules, &graph, error) && archive_begin(error);
+  bool ready = read_list(&list, error) && fetch_module_graph(t, start_modules, &graph, error) &&
+               archive_begin(cursor_over(graph.data, graph.length), error);
   if (ready) {
     classes_load_known(t);
     char *text = (char *)buffer_text(&list);
     if (text_starts_with(text, BYTE_ORDER_MARK)) text += strlen(BYTE_ORDER_MARK);
     while (text) archive_line(t, strsep(&text, "\n"));
   }
-  bool written = ready && archive_write(cursor_over(graph.data, graph.length), error);
+  bool written = ready && archive_write(error);
   buffer_destroy(&list);
   buffer_destroy(&graph);
   return written;
