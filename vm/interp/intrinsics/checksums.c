@@ -9,7 +9,7 @@
 // Bits are reflected throughout: the highest power of x is the lowest bit.
 typedef struct Crc {
   uint32_t polynomial;
-  uint32_t by_byte[256];
+  uint32_t by_byte[8][256]; // The checksum of a byte followed by so many zero bytes.
   uint64_t across_16[2], across_64[2];
 } Crc;
 
@@ -27,7 +27,9 @@ static void find_factors(const Crc *crc, uint32_t distance_bytes, uint64_t *fact
 }
 
 static void fill_table(Crc *crc) {
-  for (uint32_t byte = 0; byte < COUNT_OF(crc->by_byte); byte++) crc->by_byte[byte] = times_x(crc, byte, 8);
+  for (size_t zeros = 0; zeros < COUNT_OF(crc->by_byte); zeros++)
+    for (uint32_t byte = 0; byte < COUNT_OF(*crc->by_byte); byte++)
+      crc->by_byte[zeros][byte] = times_x(crc, zeros ? crc->by_byte[zeros - 1][byte] : byte, 8);
   find_factors(crc, 16, crc->across_16);
   find_factors(crc, 64, crc->across_64);
 }
@@ -38,7 +40,15 @@ static void fill_tables(void) {
 }
 
 static uint32_t update_by_bytes(const Crc *crc, uint32_t state, const uint8_t *bytes, size_t count) {
-  while (count--) state = crc->by_byte[(state ^ *bytes++) & 0xff] ^ (state >> 8);
+  for (; count >= 8; count -= 8, bytes += 8) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    word ^= state;
+    state = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; i++) state ^= crc->by_byte[7 - i][word >> 8 * i & 0xff];
+  }
+  while (count--) state = crc->by_byte[0][(state ^ *bytes++) & 0xff] ^ (state >> 8);
   return state;
 }
 
