@@ -74,7 +74,7 @@ static bool is_hub(const Hunt *hunt, ObjectId object) {
   if (class == heap->classes.class_class || class->traits & (TRAIT_THREAD | TRAIT_LOADER)) return true;
   if (!(class->traits & TRAIT_LIBRARY)) return false;
   Object list = heap_object(heap, class->is_array ? heap_via(heap, object) : object);
-  Object loader = heap_object(heap, heap_via(heap, list.id));
+  Object holder = heap_object(heap, heap_via(heap, list.id)), loader = object_jdk_part(&holder);
   return loader.class->traits & TRAIT_LOADER && object_field(heap, &loader, "classes").bits == list.address;
 }
 

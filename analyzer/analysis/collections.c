@@ -117,6 +117,7 @@ bool collection_open(Analysis *analysis, const Object *object, Collection *colle
   *collection = (Collection){&bare_array, .core = *object};
   if (object->kind == OBJECT_ARRAY) return object->element_type == HPROF_OBJECT;
   for (int i = 0; i < MAX_WRAPPERS; i++) {
+    collection->core = object_jdk_part(&collection->core);
     const Shape *shape = collection->shape = shape_of(analysis, collection->core.class);
     if (!class_is_wrapper(analysis, collection->core.class)) {
       collection->is_map = (shape->key || shape->form == FORM_PAIRS) && !collection->keys_only;

@@ -156,7 +156,7 @@ static void find_sites(Heap *heap, const Subtrees *subtrees, Contents *contents,
 
 Contents contents_of(Analysis *analysis, const Subtrees *settled, Arena *arena) {
   Heap *heap = analysis->heap;
-  Contents contents = {0};
+  Contents contents = {.sites = arena_array(arena, Site, 0)};
   vec_each (top, settled) {
     contents.objects += tree_end(heap, *top) - *top;
     contents.bytes += tree_retained(heap, *top);

@@ -148,7 +148,7 @@ const Owner *owner_through(Analysis *analysis, const Object *holder, const Objec
   if (holder->kind == OBJECT_ARRAY) return NULL;
   Slot slot = best_slot(analysis->heap, holder, held);
   Strength strength = slot_strength(holder, &slot);
-  if (strength == LOCAL) return local_owner(analysis, slot.local);
+  if (slot.kind == LINK_LOCAL) return local_owner(analysis, slot.local);
   if (strength == FINAL) return intern(analysis, "the finalizer", OWNER_CLEANUP, false);
   if (strength == PHANTOM) return intern(analysis, "a cleaner that has not run yet", OWNER_CLEANUP, false);
   if (slot.kind == LINK_STATIC) return field_owner(analysis, &slot);

@@ -179,8 +179,9 @@ bool redact_dump(const char *in_path, const char *out_path, Error *error) {
   HprofFile file = {0};
   Draft draft = draft_begin(out_path);
   int fd = draft_create(&draft, error);
-  bool ok = fd >= 0 && ((map_input(&file, in_path, folder, error) && write_copy(&file, fd, folder, error)) ||
-                        error_prefix(error, "%s", in_path));
+  bool ok = fd >= 0 && map_input(&file, in_path, folder, error) && file.data &&
+            write_copy(&file, fd, folder, error);
+  if (fd >= 0 && !ok) error_prefix(error, "%s", in_path);
   if (fd >= 0) close(fd);
   hprof_unmap(&file);
   free(path_copy);

@@ -162,6 +162,7 @@ static void add_off_heap(Analysis *analysis, SuspectList *suspects) {
                        charge->count,          .native_bytes = charge->bytes,
                        .owner = charge->owner, .path = path_to(analysis, charge->example, &analysis->arena)};
     suspect.member_class = suspect.point.class;
+    suspect.contents = contents_of(analysis, &(Subtrees){0}, &analysis->arena);
     suspect.retained_bytes = charge->count * suspect.point.class->instance_bytes;
     suspect.share = share_of(suspect.retained_bytes, heap->summary.bytes);
     vec_push(suspects, suspect);

@@ -6,10 +6,10 @@
 enum { MAX_NAME_CHARACTERS = 200 };
 
 const char *thread_name(Heap *heap, const Object *thread, Arena *arena) {
-  Object name = object_follow(heap, thread, "name");
+  Object base = object_jdk_part(thread), name = object_follow(heap, &base, "name");
   const char *text = string_printable(heap, &name, MAX_NAME_CHARACTERS, arena);
   if (text && *text) return text;
-  Value id = object_field(heap, thread, "tid");
+  Value id = object_field(heap, &base, "tid");
   return id.type ? arena_printf(arena, "#%lld", (long long)value_integer(id)) : "<unnamed>";
 }
 
@@ -48,9 +48,10 @@ static const char *state_name(Value status) {
 
 static JavaThread read_thread(Analysis *analysis, const Root *root) {
   Heap *heap = analysis->heap;
-  Object object = heap_object(heap, root->object), holder = object_follow(heap, &object, "holder");
+  Object object = heap_object(heap, root->object), base = object_jdk_part(&object),
+         holder = object_follow(heap, &base, "holder");
   const Object *fields =
-      text_ends_with(holder.class->name, "$FieldHolder") ? &holder : &object; // From JDK 19 on.
+      text_ends_with(holder.class->name, "$FieldHolder") ? &holder : &base; // From JDK 19 on.
   bool virtual = class_extends(object.class, "java.lang.BaseVirtualThread");
   return (JavaThread){object,
                       thread_name(heap, &object, &analysis->arena),

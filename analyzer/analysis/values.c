@@ -142,7 +142,7 @@ const char *object_preview(Analysis *analysis, const Object *object, Arena *aren
     return array_preview(heap, object, arena);
   }
   if (class_extends(object->class, "java.lang.Enum")) {
-    Object name = object_follow(heap, object, "name");
+    Object base = object_jdk_part(object), name = object_follow(heap, &base, "name");
     return string_printable(heap, &name, PREVIEW_CHARACTERS, arena);
   }
   return object_detail(analysis, object, arena);

@@ -7,6 +7,7 @@ enum { MAX_INHERITANCE_DEPTH = 4096 };
 JavaClass *classes_add(Classes *classes, const char *name, uint64_t address) {
   JavaClass *class = arena_new(&classes->arena, JavaClass);
   *class = (JavaClass){.number = classes->all.count, .name = name, .object = NO_OBJECT, .address = address};
+  class->fields = class->statics = arena_array(&classes->arena, Field, 0);
   vec_push(&classes->all, class);
   if (address) map_put(&classes->by_address, address, class);
   return class;

@@ -67,24 +67,27 @@ static void show_other_holders(Page *page, const Suspect *suspect) {
   if (*names) output_note(page->out, "Also held by %s.", names);
 }
 
-void show_suspect_details(Page *page, const Suspect *suspect) {
+void show_suspect_contents(Page *page, const Suspect *suspect) {
   show_sites(page, &suspect->contents, SHOWN_SITES);
+  if (suspect->contents.class_count) show_contents(page, &suspect->contents, "Made of", SHOWN_CLASSES);
+}
+
+void show_suspect_chain(Page *page, const Suspect *suspect) {
   show_path(page, &suspect->path, "Chain from the GC root", true);
   show_other_holders(page, suspect);
   show_largest_parts(page, suspect);
-  if (suspect->contents.class_count) show_contents(page, &suspect->contents, "Made of", SHOWN_CLASSES);
   if (page->query.values) show_collection(page, &suspect->point, SHOWN_PARTS);
 }
 
 void show_summary(Page *page) {
   const Summary *summary = &page->analysis->heap->summary;
   Arena *arena = &page->arena;
-  output_note(page->out, "%s in %s, %s, %s. %s in %s unreachable and not counted.",
+  output_note(page->out, "%s in %s, %s, %s. Unreachable, and not counted: %s in %s.",
               bytes_text(arena, summary->bytes), counted(arena, summary->objects, "object", "objects"),
               counted(arena, summary->classes, "class", "classes"),
               counted(arena, summary->roots, "GC root", "GC roots"),
               bytes_text(arena, summary->unreachable_bytes),
-              counted(arena, summary->unreachable_objects, "object is", "objects are"));
+              counted(arena, summary->unreachable_objects, "object", "objects"));
   output_note(
       page->out,
       "Sizes assume %d-byte headers, %d-byte references and %d-byte alignment, as the addresses show.",
@@ -122,7 +125,8 @@ bool view_suspects(Page *page) {
   for (size_t i = 0; i < suspects->count; i++) {
     if (suspects->count > 1)
       output_heading(page->out, "== Suspect %zu: %s ==", i + 1, suspects->items[i].owner->label);
-    show_suspect_details(page, &suspects->items[i]);
+    show_suspect_chain(page, &suspects->items[i]);
+    show_suspect_contents(page, &suspects->items[i]);
   }
   return true;
 }

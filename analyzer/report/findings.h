@@ -7,8 +7,10 @@
 void show_truncation(Page *page);
 // The thread that ran out of memory, and that nothing looks like a leak if so.
 void show_verdict(Page *page);
-// What a suspect consists of, where it was allocated, and its chain from the GC root.
-void show_suspect_details(Page *page, const Suspect *suspect);
+// Its chain from the GC root, who else holds it, and its largest parts.
+void show_suspect_chain(Page *page, const Suspect *suspect);
+// Where it was allocated, and what it consists of.
+void show_suspect_contents(Page *page, const Suspect *suspect);
 // Totals, and how the JVM laid out its objects.
 void show_summary(Page *page);
 // The main report as JSON.

@@ -74,8 +74,10 @@ static bool show_suspect(Page *page, const Suspect *suspect, size_t number, bool
   output_markup(page->out, "<div class=columns>");
   embed_svg(page, buffer_text(&svg));
   output_markup(page->out, "<div>");
-  show_suspect_details(page, suspect);
-  output_markup(page->out, "</div></div></section>\n");
+  show_suspect_contents(page, suspect);
+  output_markup(page->out, "</div></div>\n");
+  show_suspect_chain(page, suspect);
+  output_markup(page->out, "</section>\n");
   buffer_destroy(&dot);
   buffer_destroy(&svg);
   return ok;

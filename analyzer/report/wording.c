@@ -56,8 +56,9 @@ static const char *loaders_explanation(Analysis *analysis, const Suspect *suspec
   const Loaders *loaders = loaders_of(analysis);
   const Loader *loader = loaders->items;
   while (loader->object.id != suspect->point.id) loader++;
-  return arena_printf(arena, "%s a %s that %s. It keeps %s alive, with all static fields.",
-                      suspect->members == 1 ? "It is" : "Each is like this one,", suspect->point.class->name,
+  return arena_printf(arena, "%s %s that %s. It keeps %s alive, with all static fields.",
+                      suspect->members == 1 ? "It is" : "Each is like this one,",
+                      point_phrase(analysis, &suspect->point, arena),
                       loader->state == LOADER_STOPPED ? "has been stopped"
                                                       : "defines the same classes as another",
                       counted(arena, loader->class_count, "class", "classes"));

@@ -51,6 +51,18 @@ static Value value_at(const Heap *heap, const Object *object, HprofType type, ui
   return (Value){type, hprof_load_value(object->data + offset, type, heap->dump.id_bytes)};
 }
 
+Object object_jdk_part(const Object *object) {
+  Object part = *object;
+  while (part.kind == OBJECT_INSTANCE && part.class->super &&
+         part.class->own_value_bytes <= part.data_bytes && part.data &&
+         !text_starts_with(part.class->name, "java.")) {
+    part.data += part.class->own_value_bytes;
+    part.data_bytes -= part.class->own_value_bytes;
+    part.class = part.class->super;
+  }
+  return part;
+}
+
 Value object_field(const Heap *heap, const Object *object, const char *name) {
   uint64_t offset = 0;
   if (object->kind == OBJECT_INSTANCE) {

@@ -35,6 +35,8 @@ static inline void heap_prefetch_object(Heap *heap, ObjectId id) {
   __builtin_prefetch(heap->dump.data + column_get(&heap->columns, COLUMN_RECORD_OFFSET, id));
 }
 
+// The part of an instance that the JDK's own classes declare. A subclass may reuse the names of their fields.
+Object object_jdk_part(const Object *object);
 // An instance's field, or a class's static one.
 Value object_field(const Heap *heap, const Object *object, const char *name);
 Value object_element(const Heap *heap, const Object *object, uint64_t index);

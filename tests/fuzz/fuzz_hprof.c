@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-enum { INSPECTED_OBJECTS = 24 };
+enum { INSPECTED_OBJECTS = 4 };
 
 static char folder[] = P_tmpdir "/cjvm-fuzz-XXXXXX";
 static char *dump_path, *copy_path, *database_path, *unpacked_path;
@@ -49,10 +49,11 @@ static void show_everything(Analysis *analysis, FILE *sink) {
   static View *const of_target[] = {view_inspect, view_path, view_retained, view_diagram};
   for (size_t i = 0; i < COUNT_OF(of_heap); i++) show(analysis, of_heap[i], NULL, sink);
   show(analysis, view_sql, "SELECT count(*) FROM refs", sink);
-  for (ObjectId object = 0; object <= MIN(analysis->heap->object_count, INSPECTED_OBJECTS); object++) {
+  for (unsigned turn = 0; turn <= INSPECTED_OBJECTS; turn++) {
+    ObjectId object = hash_u64(analysis->heap->summary.bytes + turn) % analysis->heap->object_count;
     char target[24] = "*";
-    if (object)
-      snprintf(target, sizeof target, "0x%llx", (unsigned long long)heap_address(analysis->heap, object - 1));
+    if (turn)
+      snprintf(target, sizeof target, "0x%llx", (unsigned long long)heap_address(analysis->heap, object));
     for (size_t i = 0; i < COUNT_OF(of_target); i++) show(analysis, of_target[i], target, sink);
   }
 }

@@ -26,6 +26,15 @@ public class Specimens {
         }
     }
 
+    /** Hides a field of its superclass. */
+    static final class Bounded extends LinkedHashMap<String, Integer> {
+        final int size = 1000;
+
+        Bounded(Map<String, Integer> contents) {
+            super(contents);
+        }
+    }
+
     static final class Stuck {
         @Override
         @SuppressWarnings({"deprecation", "removal"})
@@ -49,7 +58,7 @@ public class Specimens {
     static final Object[] maps = {
         new HashMap<>(NUMBERS), new LinkedHashMap<>(NUMBERS), new TreeMap<>(NUMBERS), new Hashtable<>(NUMBERS), NUMBERS,
         new WeakHashMap<>(NUMBERS), new IdentityHashMap<>(NUMBERS), new ConcurrentHashMap<>(NUMBERS),
-        new ConcurrentSkipListMap<>(NUMBERS), Collections.synchronizedMap(new HashMap<>(NUMBERS)),
+        new ConcurrentSkipListMap<>(NUMBERS), new Bounded(NUMBERS), Collections.synchronizedMap(new HashMap<>(NUMBERS)),
     };
     static final Map<Colliding, Integer> colliding = new ConcurrentHashMap<>();
     static final Deque<Integer> ring = new ArrayDeque<>(8);
