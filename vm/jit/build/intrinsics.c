@@ -12,7 +12,7 @@ static bool matches(const char *wanted, const Symbol *symbol) {
 static Node *call_kernel(const IntrinsicCall *call) {
   Builder *b = call->builder;
   const IntrinsicEntry *kernel = intrinsic_for(call->method);
-  if ((!may_guess(b) && kernel->kind != INTRINSIC_ALWAYS) ||
+  if ((intrinsic_has_failed(call) && kernel->kind != INTRINSIC_ALWAYS) ||
       (kernel->kind == INTRINSIC_WRITES && hooks.heap_write))
     return NULL;
   FrameState *before = state_checkpoint(b);

@@ -27,6 +27,11 @@ extern const JitIntrinsic jit_number_intrinsics[], jit_object_intrinsics[], jit_
 Node *build_intrinsic(Builder *b, Method *method, Node *const *args);
 bool intrinsic_is_total(Method *method);
 
+// An intrinsic with guards declines once one of them has failed at this call.
+static inline bool intrinsic_has_failed(const IntrinsicCall *call) {
+  return history_has_failed(origin_here(call->builder, FAILED_GUESS));
+}
+
 static inline void intrinsic_guard(const IntrinsicCall *call, Relation relation, Node *left, Node *right) {
   build_guard(call->builder, (Test){relation, left, right}, FAILED_GUESS);
 }

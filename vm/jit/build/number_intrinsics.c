@@ -3,7 +3,7 @@
 #include "vm/jit/x86/assembler.h"
 
 static Node *argument(const IntrinsicCall *call, uint32_t index) {
-  return call->args[index * type_slots(call->args[0]->type)];
+  return call->args[(size_t)index * type_slots(call->args[0]->type)];
 }
 
 static Node *unary(const IntrinsicCall *call) {
@@ -55,7 +55,7 @@ static Node *multiply_high(const IntrinsicCall *call) {
 
 // Preconditions.checkIndex, which the library's own bounds checks call.
 static Node *check_in_range(const IntrinsicCall *call) {
-  if (!may_guess(call->builder)) return NULL;
+  if (intrinsic_has_failed(call)) return NULL;
   Node *index = argument(call, 0), *length = argument(call, 1);
   intrinsic_guard(call, IF_GE, length, constant_integer(call->graph, length->type, 0));
   intrinsic_guard(call, IF_BELOW, index, length);

@@ -29,14 +29,14 @@ static Node *is_instance(const IntrinsicCall *call) {
 }
 
 static Node *cast(const IntrinsicCall *call) {
-  if (!may_guess(call->builder)) return NULL;
+  if (intrinsic_has_failed(call)) return NULL;
   intrinsic_guard(call, IF_CASTABLE, call->args[1], receiver_class(call));
   return call->args[1];
 }
 
 static Node *is_assignable(const IntrinsicCall *call) {
   Builder *b = call->builder;
-  if (!may_guess(b)) return NULL;
+  if (intrinsic_has_failed(call)) return NULL;
   intrinsic_guard(call, IF_NE, call->args[1], null_constant(b));
   Node *target = receiver_class(call), *cls = value_class_of_mirror(call->graph, call->args[1]);
   if (!node_is_constant(target) || !node_is_constant(cls))
@@ -82,7 +82,7 @@ static Node *get_modifiers(const IntrinsicCall *call) {
 }
 
 static Node *get_access_flags(const IntrinsicCall *call) {
-  if (!may_guess(call->builder)) return NULL;
+  if (intrinsic_has_failed(call)) return NULL;
   intrinsic_guard(call, IF_NE, call->args[0], null_constant(call->builder));
   intrinsic_guard(call, IF_NE, class_shape(call), constant_int(call->graph, SHAPE_PRIMITIVE));
   return class_access(call);
@@ -134,7 +134,7 @@ static Node *copy_primitives(const IntrinsicCall *call, BasicType element) {
 
 static Node *array_copy(const IntrinsicCall *call) {
   Builder *b = call->builder;
-  if (!may_guess(b) || hooks.heap_write) return NULL;
+  if (intrinsic_has_failed(call) || hooks.heap_write) return NULL;
   const Class *cls = type_of(call->args[0]).cls;
   if (cls && cls->shape == SHAPE_PRIMITIVE_ARRAY && cls == type_of(call->args[2]).cls)
     return copy_primitives(call, cls->element_type);
@@ -150,7 +150,7 @@ static Node *array_copy(const IntrinsicCall *call) {
 static Node *new_array(const IntrinsicCall *call) {
   Builder *b = call->builder;
   Graph *g = call->graph;
-  if (!may_guess(b)) return NULL;
+  if (intrinsic_has_failed(call)) return NULL;
   intrinsic_guard(call, IF_NE, call->args[0], null_constant(b));
   intrinsic_guard(call, IF_GE, call->args[1], constant_int(g, 0));
   Node *component = receiver_class(call);
@@ -164,7 +164,7 @@ static Node *new_array(const IntrinsicCall *call) {
 }
 
 static Node *compare_bytes(const IntrinsicCall *call) {
-  if (!may_guess(call->builder)) return NULL;
+  if (intrinsic_has_failed(call)) return NULL;
   for (int i = 0; i < 2; i++) intrinsic_guard(call, IF_NE, call->args[i], null_constant(call->builder));
   Node *result = graph_add(call->graph, (NodeOp)call->detail, TYPE_INT, 2, call->args);
   node_declare_result(result, call->method);

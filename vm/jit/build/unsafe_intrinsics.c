@@ -80,15 +80,14 @@ static Node *access_memory(const IntrinsicCall *call) {
   const char *name = call->method->name->text;
   int operation = take_word(&name, operations), type = operation < 0 ? -1 : take_word(&name, types);
   if (type < 0 || !text_starts_with(call->method->descriptor->text, "(Ljava/lang/Object;J")) return NULL;
-  uint32_t operands = operation == GET                                                    ? 0
-                      : operation == COMPARE_AND_SET || operation == COMPARE_AND_EXCHANGE ? 2
-                                                                                          : 1;
+  uint32_t operands =
+      (operation != GET) + (operation == COMPARE_AND_SET || operation == COMPARE_AND_EXCHANGE);
   if (call->method->argument_slots != OPERAND_SLOT + operands * type_slots((BasicType)type)) return NULL;
   if (operation != GET && hooks.heap_write) return NULL;
 
   Builder *b = call->builder;
   Place place = place_of(call->args[BASE_SLOT], call->args[OFFSET_SLOT], (BasicType)type);
-  if ((place.flags & MAY_FAULT) && history_has_failed(origin_here(b, FAILED_GUESS))) return NULL;
+  if ((place.flags & MAY_FAULT) && intrinsic_has_failed(call)) return NULL;
   if (*name && !text_equals(name, "Unaligned")) place.flags |= ORDERED;
   if (operation > PUT) return update(call, (Operation)operation, place, call->args + OPERAND_SLOT);
   if (operation == GET && type != TYPE_BOOLEAN) return build_load(b, place);

@@ -14,7 +14,8 @@ static uint32_t hash_node(const Node *node) {
 
 static bool nodes_equal(const Node *a, const Node *b) {
   if (a->op != b->op || a->constant.bits != b->constant.bits || a->type != b->type ||
-      a->offset != b->offset || a->access != b->access || a->relation != b->relation)
+      a->offset != b->offset || a->access != b->access || a->relation != b->relation ||
+      a->input_count != b->input_count)
     return false;
   for (uint32_t i = 0; i < a->input_count; i++)
     if (a->inputs[i] != b->inputs[i]) return false;

@@ -41,7 +41,8 @@ Origin loop_origin(const LoopPass *pass, Failure failure) {
 }
 
 static Node *value_on_entry(const LoopPass *pass, Node *value) {
-  if (value && value->op == NODE_VIRTUAL) {
+  if (!value) return NULL;
+  if (value->op == NODE_VIRTUAL) {
     Node *copy = node_new(pass->graph, NODE_VIRTUAL, TYPE_VOID, value->input_count, NULL);
     copy->allocation = value->allocation;
     for (uint32_t i = 0; i < value->input_count; i++)
