@@ -15,7 +15,7 @@ typedef struct Meter {
 
 static void draw(const Progress *progress, const char *stage, double seconds) {
   double from = progress->from_percent, to = progress->to_percent, steps = (double)progress->steps;
-  double percent = from + (to - from) * (steps ? MIN((double)progress->steps_done / steps, 1) : 0.5);
+  double percent = from + (to - from) * (steps ? MIN((double)progress->steps_done / steps, 1) : 0);
   int filled = (int)(percent * BAR_CHARACTERS / 100);
   fprintf(stderr, "\r[%.*s%*s] %2.0f%% %s", filled, "####################", BAR_CHARACTERS - filled, "",
           percent, stage);

@@ -40,6 +40,7 @@ static bool parse_number(OptionId id, const char *text, unsigned least, unsigned
 // Finds the value among those that the option's usage lists, which are in the order of their enum.
 static bool parse_choice(OptionId id, const char *text, unsigned *index, Error *error) {
   const char *choice = option_entries[id].usage;
+  assert(choice);
   for (*index = 0; *choice; ++*index) {
     size_t length = strcspn(choice, "|");
     if (strlen(text) == length && strncmp(text, choice, length) == 0) return true;

@@ -10,7 +10,14 @@
 #include <signal.h>
 #include <sys/random.h>
 
-enum { TOKEN_BYTES = 16, ROWS_PER_PAGE = 200, MAX_ROWS = 100000, SQL_SECONDS = 30, IDLE_SECONDS = 60 };
+enum {
+  TOKEN_BYTES = 16,
+  ROWS_PER_PAGE = 30,
+  MAX_ROWS = 100000,
+  SQL_ROWS = 1000,
+  SQL_SECONDS = 30,
+  IDLE_SECONDS = 60
+};
 
 static const char navigation[] =
     "<b>cjmat</b><a href=./>Report</a><a href=histogram>Classes</a><a href=dominators>Objects</a>"
@@ -80,6 +87,7 @@ static bool show_sql(Page *page) {
   output_markup(page->out, "<form action=sql><textarea name=target>");
   html_escape(page->out->file, page->query.target ? page->query.target : example);
   output_markup(page->out, "</textarea><p><button>Run</button></form>\n");
+  page->query.limit = MAX(page->query.limit, SQL_ROWS);
   sql_deadline_nanos = monotonic_nanos() + (int64_t)SQL_SECONDS * NANOS_PER_SECOND;
   return !page->query.target || view_sql(page);
 }

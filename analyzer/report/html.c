@@ -107,8 +107,10 @@ static void begin_section(Page *page, const char *id, const char *heading, const
 }
 
 static void show_section(Page *page, View *view, size_t limit) {
-  page->query.limit = limit;
+  size_t asked = page->query.limit;
+  if (!asked) page->query.limit = limit;
   view(page);
+  page->query.limit = asked;
 }
 
 static bool show_report(Page *page, bool save) {

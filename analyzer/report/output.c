@@ -287,7 +287,10 @@ void output_omitted(Output *out, uint64_t total, uint64_t shown) {
   const char *more = count_text(&out->arena, (int64_t)(total - shown));
   end_table(out);
   if (out->format == FORMAT_HTML) {
-    fprintf(out->file, "<p class=none>... and %s more.</p>\n", more);
+    fprintf(out->file,
+            out->links ? "<p><button class=more>... and %s more</button></p>\n"
+                       : "<p class=none>... and %s more.</p>\n",
+            more);
   } else {
     fprintf(out->format == FORMAT_TABLE ? out->file : stderr, "  ... and %s more (--limit shows them).\n",
             more);

@@ -133,3 +133,8 @@ for (const table of Array.from(document.querySelectorAll("table"))) {
 for (const map of Array.from(document.querySelectorAll("div"))) {
   if (map.dataset.boxes) drawTreemap(map, [JSON.parse(map.dataset.boxes)]);
 }
+for (const button of Array.from(document.querySelectorAll(".more"))) {
+  const url = new URL(location.href);
+  url.searchParams.set("limit", String(10 * Number(url.searchParams.get("limit") || 30)));
+  button.addEventListener("click", () => location.assign(url.href));
+}

@@ -43,7 +43,7 @@ static bool show_rows(Page *page, sqlite3_stmt *statement) {
     }
     output_cells(page->out, cells, (size_t)count);
   }
-  if (status == SQLITE_ROW && !limit) output_warning(page->out, "There are more rows.");
+  if (status == SQLITE_ROW && !limit) output_warning(page->out, "There are more rows than the limit.");
   return status == SQLITE_ROW || status == SQLITE_DONE;
 }
 
