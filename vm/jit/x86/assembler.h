@@ -27,7 +27,7 @@ typedef enum __attribute__((packed)) Reg {
 } Reg;
 
 static inline bool reg_is_xmm(Reg reg) { return reg >= XMM0; }
-static inline uint32_t reg_bit(Reg reg) { return (uint32_t)1 << reg; }
+static inline uint32_t reg_bit(Reg reg) { return (uint32_t)((uint64_t)1 << reg); }
 
 // A zeroed Label is unbound. Jumps to a near one take two bytes, and must not go further than 127.
 typedef struct Label {

@@ -4,8 +4,6 @@
 #include "vm/jit/x86/stubs.h"
 #include "vm/runtime/upcalls.h"
 
-enum { ALL_REGISTERS = ALLOCATABLE_INTEGERS | ALLOCATABLE_FLOATS };
-
 // ---- Calls
 
 static Operand argument_place(const Node *call, uint32_t index, uint32_t *integers, uint32_t *floats) {

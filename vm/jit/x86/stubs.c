@@ -2,6 +2,7 @@
 
 #include "vm/jit/code/frames.h"
 #include "vm/jit/code/runtime.h"
+#include "vm/jit/ir/bits.h"
 #include "vm/jit/log.h"
 #include "vm/jit/x86/convention.h"
 #include "vm/runtime/monitor.h"
@@ -51,13 +52,11 @@ static void return_for_deoptimized(Assembler *a) {
 
 static void save_registers(Assembler *a) {
   grow_stack(a, SAVED_WORDS);
-  for (Reg reg = 0; reg < REG_COUNT; reg++)
-    if (reg_bit(reg) & (ALLOCATABLE_INTEGERS | ALLOCATABLE_FLOATS)) asm_spill(a, frame_word(reg), reg);
+  each_bit (reg, ALL_REGISTERS) asm_spill(a, frame_word(reg), reg);
 }
 
 static void restore_and_return(Assembler *a) {
-  for (Reg reg = 0; reg < REG_COUNT; reg++)
-    if (reg_bit(reg) & (ALLOCATABLE_INTEGERS | ALLOCATABLE_FLOATS)) asm_move(a, reg, frame_word(reg));
+  each_bit (reg, ALL_REGISTERS) asm_move(a, reg, frame_word(reg));
   grow_stack(a, -SAVED_WORDS);
   asm_byte(a, X_RET);
 }
