@@ -55,11 +55,12 @@ def time_collections(settings: argparse.Namespace) -> None:
 
 
 def smallest_heap_mib(vm: str, arguments: list[str]) -> int:
-    """To within 2 MiB, which is how both VMs round."""
-    fails, runs = 0, 256
+    """To within 2 MiB, which is how both VMs round. A run that thrashes for 10 s of processor time has failed."""
+    fails, runs = 0, 192
     while runs - fails > 2:
         middle = (fails + runs) // 4 * 2
-        status = subprocess.run([vm, f"-Xmx{middle}m", *arguments], capture_output=True, check=False).returncode
+        command = ["prlimit", "--cpu=10", vm, f"-Xmx{middle}m", *arguments]
+        status = subprocess.run(command, capture_output=True, check=False).returncode
         fails, runs = (middle, runs) if status else (fails, middle)
     return runs
 

@@ -66,9 +66,8 @@ static void scan_card(uintptr_t card, const char *top, Worklist *work) {
   char *start = card_start(card);
   SlotMask candidates =
       start + CARD_BYTES <= top ? find_candidates(start) : ((SlotMask)1 << (top - start) / sizeof(Ref)) - 1;
-  Object *object = NULL;
-  for (char *object_end = (char *)ref_decode(spaces.card_objects[card]); candidates;
-       candidates &= candidates - 1) {
+  Object *object = ref_decode(spaces.card_objects[card]);
+  for (char *object_end = (char *)object; candidates; candidates &= candidates - 1) {
     uint64_t low = (uint64_t)candidates;
     Ref *slot =
         (Ref *)start + (low ? __builtin_ctzll(low) : 64 + __builtin_ctzll((uint64_t)(candidates >> 64)));

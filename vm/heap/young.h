@@ -20,4 +20,4 @@ typedef struct YoungResult {
   bool failed;
 } YoungResult;
 
-YoungResult young_collect(const YoungPlan *plan);
+YoungResult young_collect(const YoungPlan *wanted);

@@ -187,7 +187,7 @@ bool heap_dump(Thread *t, const HeapDumpRequest *request, HeapDumpResult *result
 }
 
 bool heap_dump_and_report(Thread *t, const HeapDumpRequest *request, Buffer *out) {
-  HeapDumpResult result;
+  HeapDumpResult result = {0};
   Error error;
   if (!heap_dump(t, request, &result, &error)) {
     buffer_printf(out, "%s\n", error.message);

@@ -121,7 +121,7 @@ static void print_synchronizers(Buffer *out, const Thread *thread, const OwnedSy
 
 static void print_wait(Buffer *out, const Thread *thread) {
   print_name(out, thread);
-  const Object *lock = thread->contended ?: park_blocker(thread);
+  const Object *lock = thread->contended ?: field_ref(thread->object, OFFSET(Thread, parkBlocker));
   if (thread->contended)
     buffer_printf(out, ":\n  waiting to lock monitor " ADDRESS " (object " ADDRESS ", a ", (uintptr_t)lock,
                   (uintptr_t)lock);
