@@ -5,6 +5,9 @@
 #include <jni.h>
 #include <stdlib.h>
 
+// LeakSanitizer does not look into metaspace, so it would report all that only a class points to.
+__attribute__((visibility("default"))) int __lsan_is_turned_off(void) { return 1; }
+
 static JNIEnv *start_vm(void) {
   JavaVMOption settings[] = {{.optionString = "-Xint"},
                              {.optionString = "-Xmx128m"},
