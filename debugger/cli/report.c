@@ -6,7 +6,7 @@
 #include "debugger/expr/evaluate.h"
 #include "debugger/target/invoke.h"
 
-enum { MAX_CAUSES = 8 };
+enum { MAX_CAUSES = 8, MAX_FRAMES_TO_ORIGIN = 100 };
 
 const char *breakpoint_title(const Breakpoint *breakpoint) {
   static const char *const TITLES[] = {
@@ -67,6 +67,27 @@ static void show_exception(Shell *shell, Value exception, bool may_call) {
   if (message) say(": %s", message);
 }
 
+// A `finally` block catches an exception and throws it again, and the program stops only at the last of
+// those.
+static void show_origin(Shell *shell, Value exception) {
+  Target *target = shell->debugger.target;
+  Value trace;
+  if (!object_call(target, exception, "getStackTrace", "()[Ljava/lang/StackTraceElement;", &trace)) return;
+  Location here = frame_location(target, shell->debugger.frame);
+  ValueList elements = array_read(target, trace, 0, MAX_FRAMES_TO_ORIGIN);
+  vec_each (element, &elements) {
+    const char *holder = object_text(target, object_get(target, *element, "declaringClass"));
+    const char *method = object_text(target, object_get(target, *element, "methodName"));
+    const char *file = object_text(target, object_get(target, *element, "fileName"));
+    int line = (int)object_get(target, *element, "lineNumber").integer;
+    if (!holder || name_is_library(holder)) continue;
+    if (method && file && here.method &&
+        (line != location_line(here) || !text_equals(holder, here.method->holder->name)))
+      say_line("It comes from %s.%s at %s:%d.", holder, method, file, line);
+    return;
+  }
+}
+
 static void show_uncaught(Shell *shell, const Stop *stop) {
   Target *target = shell->debugger.target;
   say("Uncaught exception in thread \"%s\": ", thread_info(target, stop->thread).name);
@@ -79,6 +100,7 @@ static void show_uncaught(Shell *shell, const Stop *stop) {
     say("Caused by: ");
     exception = cause;
   }
+  show_origin(shell, stop->exception);
 }
 
 static void show_watch_hit(Shell *shell, const Hit *hit, Location now) {

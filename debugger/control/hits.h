@@ -14,7 +14,7 @@ typedef struct PendingAccess {
 
 // Adds to the stop's hits if the program should stop.
 void hits_judge(Debugger *debugger, const Event *event, Stop *stop);
-// A Target's on_collected.
-void hits_print_collected(void *debugger, const Event *event, const Value *values, size_t count,
+// A Target's on_collected, whose context is the Debugger.
+void hits_print_collected(void *context, const Event *event, const Value *values, size_t count,
                           const char *failure);
 void hits_drop_pending(Debugger *debugger);

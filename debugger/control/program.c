@@ -39,6 +39,7 @@ static const char **setting_for(Program *program, const char *option) {
 }
 
 size_t program_take_words(Program *program, char *const *words, size_t count, Error *error) {
+  assert(program && count);
   const char *word = words[0], *equals = strchr(word, '=');
   if (*word != '-' && *word != '@')
     return take_subject(program, text_ends_with(word, ".java") ? PROGRAM_SOURCE : PROGRAM_CLASS, words,
@@ -99,7 +100,7 @@ static bool find_source_root(Program *program, Error *error) {
   char *real = realpath(program->subject, NULL);
   bool ok = real ? buffer_read_file(&text, real, error)
                  : error_set_errno(error, "Cannot open %s", program->subject);
-  if (ok) {
+  if (real && ok) {
     char *root = arena_strndup(&program->arena, real, strrchr(real, '/') - real);
     Texts lines = split_lines(buffer_text(&text), &program->arena);
     const char *package = "";

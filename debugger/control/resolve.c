@@ -49,7 +49,9 @@ static const char *doubt_about_class(Debugger *debugger, const Spec *spec) {
   if (elsewhere) near = (Suggestions){.best = {elsewhere}, .count = 1};
   if (!near.count && spec->class_name && name_is_library(spec->class_name)) return NULL;
   return arena_printf(arena, "No %s \"%s\" is loaded or on the class path%s", file ? "class from" : "class",
-                      file ? spec->file : spec->class_name, near.count ? suggest_text(&near, arena) : ".");
+                      file ? spec->file : spec->class_name,
+                      near.count ? suggest_text(&near, arena)
+                                 : "; the JDK or another loader may yet bring it.");
 }
 
 static const char *list_overloads(Arena *arena, const Spec *spec, const Types *types, bool *has_no_code) {

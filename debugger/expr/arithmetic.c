@@ -12,7 +12,7 @@ bool tag_widens_to(uint8_t from, uint8_t to) {
 }
 
 uint8_t tag_promote(uint8_t a, uint8_t b) {
-  for (const char *tag = "DFJ"; *tag; tag++)
+  for (const uint8_t *tag = (const uint8_t *)"DFJ"; *tag; tag++)
     if (a == *tag || b == *tag) return *tag;
   return JDWP_TAG_INT;
 }

@@ -229,6 +229,7 @@ static bool is_constant_fitting(const Node *node, uint8_t tag) {
 // JLS 15.25. Only one branch is ever evaluated, so the declared types must do.
 static bool check_conditional(Node *node) {
   const Node *left = node->left, *right = node->right;
+  assert(left && right);
   if (!left->signature || !right->signature) return typed(node, NULL);
   if (text_equals(left->signature, right->signature)) return typed(node, left->signature);
   uint8_t a = tag_of(left), b = tag_of(right);

@@ -74,7 +74,7 @@ static bool compile_as_primitive(Compiler *compiler, const Node *node, uint8_t t
 
 static bool compile_as(Compiler *compiler, const Node *node, const char *signature) {
   if (!signature_is_reference(signature)) return compile_as_primitive(compiler, node, *signature);
-  if (!compile(compiler, node)) return false;
+  if (!node->signature || !compile(compiler, node)) return false;
   if (primitive_by_tag(*node->signature) && !emit_with_tag(compiler, JDWP_OP_BOX, *node->signature))
     return false;
   if (operand_converts(compiler->scope, (Operand){node->signature, NULL}, signature, true)) return true;

@@ -27,7 +27,7 @@ static int shortest_digits(double magnitude, bool is_float, char *digits) {
 }
 
 static void append_zeros(Buffer *out, int64_t count) {
-  if (count > 0) memset(buffer_extend(out, count), '0', count);
+  for (; count > 0; count--) buffer_u8(out, '0');
 }
 
 static void append_real(Buffer *out, double real, bool is_float) {

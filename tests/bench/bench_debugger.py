@@ -21,7 +21,8 @@ class Session:
     """A debugger that reads its commands from a pipe."""
 
     def __init__(self, command: Command) -> None:
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                        stderr=subprocess.STDOUT)
 
     def __enter__(self) -> "Session":
         return self
@@ -91,7 +92,8 @@ def stepping() -> None:
         for command, theirs, comment in ("next", "next", "before work"), ("finish", "step up", "in work"):
             times = []
             for _ in range(3):
-                with cjdb(vm, [f"tbreak Debuggee:{line_of(comment)}", "run"], "Debuggee", "call", str(rounds)) as session:
+                setup = [f"tbreak Debuggee:{line_of(comment)}", "run"]
+                with cjdb(vm, setup, "Debuggee", "call", str(rounds)) as session:
                     times.append(session.seconds(command))
             peer = jdb_ratio(line_of(comment), theirs, rounds, alone) if vm == JAVA else ""
             rows.append([f"{command} on {name}", f"{alone:.2f}", f"{statistics.median(times) / alone:.2f}x", peer])
@@ -113,7 +115,8 @@ def launching() -> None:
     rounds = [[seconds(starter) for starter in starters.values()] for _ in range(7)]
     medians = [statistics.median(times) for times in zip(*rounds)]
     print_table(["Launch to first breakpoint", "ms", "Speed-up"],
-                [[name, f"{median * 1e3:.0f}", f"{medians[0] / median:.1f}x"] for name, median in zip(starters, medians)])
+                [[name, f"{median * 1e3:.0f}", f"{medians[0] / median:.1f}x"]
+                 for name, median in zip(starters, medians)])
 
 
 def maps() -> None:
@@ -127,14 +130,16 @@ def maps() -> None:
                 times.append(session.seconds("print map"))
             medians[f"cjdb on {name}"] = statistics.median(times)
     print_table(["Reading a 1,000-entry map", "ms", "Speed-up"],
-                [[name, f"{median * 1e3:.1f}", f"{medians['JDI on HotSpot'] / median:.1f}x"] for name, median in medians.items()])
+                [[name, f"{median * 1e3:.1f}", f"{medians['JDI on HotSpot'] / median:.1f}x"]
+                 for name, median in medians.items()])
 
 
 def conditions() -> None:
     rows = []
     for name, vm, rounds in ("HotSpot", JAVA, 5_000), ("cjvm", CJVM, 30_000_000):
         for condition in "i < 0", "i > 0 && state == 7 && map != null":
-            with cjdb(vm, [f"break Debuggee:{line_of('in loop')} if {condition}"], "Debuggee", "call", str(rounds)) as session:
+            setup = [f"break Debuggee:{line_of('in loop')} if {condition}"]
+            with cjdb(vm, setup, "Debuggee", "call", str(rounds)) as session:
                 rows.append([name, condition, f"{rounds / took_seconds(session.ask('run')):,.0f}"])
     print_table(["VM", "False condition", "Per second"], rows)
 
@@ -144,13 +149,15 @@ def recording() -> None:
     plain = call_seconds(CJVM, rounds, "-Xint")
     with cjdb(CJVM, ["start", "record"], "Debuggee", "call", str(rounds)) as session:
         recorded = took_seconds(session.ask("continue"))
-    print_table(["Interpreter, s", "Recording, s", "Ratio"], [[f"{plain:.2f}", f"{recorded:.2f}", f"{recorded / plain:.2f}x"]])
+    print_table(["Interpreter, s", "Recording, s", "Ratio"],
+                [[f"{plain:.2f}", f"{recorded:.2f}", f"{recorded / plain:.2f}x"]])
 
 
 def shapes() -> None:
     cases = [("A million entries", ["maps", "1000000"], ["print map", "print map.get(\"key 5\")"]),
              ("10,000 frames", ["stack", "10000"], ["backtrace", "frame 9000", "frame 100", "finish"]),
-             ("5,000 threads", ["threads", "5000"], ["info threads", "info deadlocks", "thread apply all backtrace", "next"])]
+             ("5,000 threads", ["threads", "5000"],
+              ["info threads", "info deadlocks", "thread apply all backtrace", "next"])]
     rows = []
     for title, program, commands in cases:
         columns = []

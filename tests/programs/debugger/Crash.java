@@ -18,4 +18,14 @@ public class Crash {
         }
         throw new IllegalArgumentException("bad \u001b[31minput", new Error("the cause"));
     }
+
+    static class Tidy {
+        public static void main(String[] args) {
+            try {
+                length(null);
+            } finally {
+                System.out.println("tidied");
+            }
+        }
+    }
 }
