@@ -25,7 +25,7 @@ static void show_variable(Shell *shell, const char *indent, const char *name, Va
   say_styled(STYLE_VARIABLE, "%s", name);
   say(" = ");
   say_value(value.tag ? format_to_text(shell->debugger.target, value, &format, &shell->debugger.scratch)
-                      : "<optimized out>");
+                      : UNREADABLE_VARIABLE);
 }
 
 // What a local or anonymous class has captured is in fields, but reads as locals in the source.

@@ -139,7 +139,10 @@ void describe_call(Target *target, Frame frame, Buffer *out) {
   Value *values = frame_read(target, frame, variables.items, count);
   for (size_t i = 0; i < count; i++) {
     buffer_printf(out, "%s%s=", i ? ", " : "", variables.items[i].name);
-    format_value(target, values[i], FORMAT_BRIEF, out);
+    if (values[i].tag)
+      format_value(target, values[i], FORMAT_BRIEF, out);
+    else
+      buffer_puts(out, UNREADABLE_VARIABLE);
   }
   buffer_u8(out, ')');
 }

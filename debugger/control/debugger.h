@@ -6,6 +6,9 @@
 #include "debugger/expr/scope.h"
 #include "debugger/target/events.h"
 
+// Code that was compiled before a debugger attached has dropped the variables that it no longer needs.
+#define UNREADABLE_VARIABLE "<optimized out>"
+
 typedef struct Observer {
   // A line without its end. It may quote the program's text as it is.
   void (*notice)(const char *line);

@@ -22,7 +22,9 @@ static bool typed(Node *node, const char *signature) {
 
 static bool typed_by_tag(Node *node, uint8_t tag) { return typed(node, primitive_by_tag(tag)->signature); }
 static uint8_t tag_of(const Node *node) { return unboxed_tag(node_operand(node).signature); }
-static bool is_null(const Node *node) { return text_equals(node->signature, SIGNATURE_NULL); }
+static bool is_null(const Node *node) {
+  return node->signature && text_equals(node->signature, SIGNATURE_NULL);
+}
 static bool is_reference(const Node *node) {
   return signature_is_reference(node->signature) || is_null(node);
 }
@@ -271,8 +273,8 @@ static bool check_by_declared_types(const Scope *scope, Node *node) {
   bool any_open = is_open(node->left) || is_open(node->right);
   bool all_typed = (!node->left || node->left->signature) && (!node->right || node->right->signature);
   vec_each (argument, &node->arguments) {
-    any_open |= is_open(*argument);
     all_typed &= (*argument)->signature != NULL;
+    any_open |= is_open(*argument);
   }
   return (all_typed && check_evaluated(scope, node)) || (any_open && typed(node, NULL));
 }

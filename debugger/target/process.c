@@ -30,7 +30,10 @@ char *program_locate(const char *name) {
 }
 
 static _Noreturn void become(const char *const *argv, int input, int output, pid_t parent) {
-  setsid();
+  // Ctrl-C does not reach a group of its own. That group is in the background, which must not stop it.
+  setpgid(0, 0);
+  signal(SIGTTIN, SIG_IGN);
+  signal(SIGTTOU, SIG_IGN);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(CANNOT_EXECUTE);
   if (input >= 0) dup2(input, STDIN_FILENO);

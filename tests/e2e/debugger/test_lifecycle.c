@@ -133,10 +133,9 @@ TEST(a_dying_cjvm_waits_for_the_debugger) {
   Outcome outcome =
       run_batch(&ON_CJVM, "-p", format_text("%d", program.pid), "-ex", "backtrace -1", "-ex", "info leaks");
   assert_status(outcome, 0);
-  assert_matches(
-      outcome.out,
-      "[...]\nOut of memory in thread \"main\".\n[...]\n#[...] Leak.main (args={}) at Leak.java:21\n"
-      "[...]\n[...]Leak.sessions holds [...]\n[...]\n");
+  assert_matches(outcome.out,
+                 "[...]\nOut of memory in thread \"main\".\n[...]\n#[...] Leak.main ([...]) at Leak.java:21\n"
+                 "[...]\n[...]Leak.sessions holds [...]\n[...]\n");
   assert_int_equal(terminal_finish(&program), 1);
 }
 
