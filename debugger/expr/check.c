@@ -273,6 +273,7 @@ static bool check_by_declared_types(const Scope *scope, Node *node) {
   bool any_open = is_open(node->left) || is_open(node->right);
   bool all_typed = (!node->left || node->left->signature) && (!node->right || node->right->signature);
   vec_each (argument, &node->arguments) {
+    assert(*argument);
     all_typed &= (*argument)->signature != NULL;
     any_open |= is_open(*argument);
   }
