@@ -38,6 +38,7 @@ class Session:
         deadline, output = time.perf_counter() + PATIENCE_SECONDS, bytearray()
         while not re.search(until, output[-4096:].decode(errors="replace")):
             if not select.select([self.process.stdout], [], [], max(deadline - time.perf_counter(), 0))[0]:
+                self.process.terminate()
                 raise TimeoutError(f"no {until} after {line}: {output[-500:].decode()}")
             if not (more := os.read(self.process.stdout.fileno(), 1 << 20)):
                 raise SystemExit(f"the debugger ended after {line}: {output.decode()}")
@@ -153,6 +154,17 @@ def recording() -> None:
                 [[f"{plain:.2f}", f"{recorded:.2f}", f"{recorded / plain:.2f}x"]])
 
 
+def command_times(vm: Path, program: list[str], commands: list[str]) -> list[str]:
+    times = []
+    with cjdb(vm, ["break Debuggee.stop"], "-Xss16m", "-Xmx1g", "Debuggee", *program) as session:
+        try:
+            for command in commands:
+                times.append(f"{session.seconds(command) * 1e3:.0f}")
+        except TimeoutError:
+            times.append(f"over {PATIENCE_SECONDS * 1e3:.0f}")
+    return times + ["not reached"] * (len(commands) - len(times))
+
+
 def shapes() -> None:
     cases = [("A million entries", ["maps", "1000000"], ["print map", "print map.get(\"key 5\")"]),
              ("10,000 frames", ["stack", "10000"], ["backtrace", "frame 9000", "frame 100", "finish"]),
@@ -160,12 +172,10 @@ def shapes() -> None:
               ["info threads", "info deadlocks", "thread apply all backtrace", "next"])]
     rows = []
     for title, program, commands in cases:
-        columns = []
-        for vm in JAVA, CJVM:
-            with cjdb(vm, ["break Debuggee.stop", "run"], "-Xss16m", "-Xmx1g", "Debuggee", *program) as session:
-                columns.append([f"{session.seconds(command) * 1e3:.0f}" for command in commands])
+        commands = ["run", *commands]
+        columns = [command_times(vm, program, commands) for vm in (JAVA, CJVM)]
         rows += [[title, *row] for row in zip(commands, *columns)]
-    print_table(["At a breakpoint with", "Command", "HotSpot, ms", "cjvm, ms"], rows)
+    print_table(["A program with", "Command", "HotSpot, ms", "cjvm, ms"], rows)
 
 
 PARTS = {part.__name__: part for part in (stepping, launching, maps, conditions, recording, shapes)}
