@@ -40,7 +40,7 @@ bool dominators_walk(Walk *walk, const Graph *graph, Scratch *scratch) {
     objects[count] = next.object;
     parents[count] = next.parent;
     if (end - stack > 2L * LOOK_AHEAD) {
-      __builtin_prefetch(&edges.low_offsets[end[-2 * LOOK_AHEAD].object]);
+      __builtin_prefetch(&edges.low_offsets[end[-2L * LOOK_AHEAD].object]);
       __builtin_prefetch(lists_at(&edges, end[-LOOK_AHEAD].object));
     }
     Pending *first = end;

@@ -159,7 +159,7 @@ static void invert_part(void *context, size_t part) {
   const Lists edges = job->graph->edges;
   const uint64_t *reached = job->reach->reached, *shared = job->reach->shared;
   uint32_t count = job->graph->object_count, part_count = job->part_count;
-  Edge batch[256];
+  Edge batch[256] = {0};
   size_t batched = 0;
   const ObjectId *entry = edges.entries;
   for (ObjectId source = 0; source < count; source++) {

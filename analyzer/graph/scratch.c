@@ -71,7 +71,7 @@ void scratch_init(Scratch *scratch, const char *folder, uint64_t limit_bytes) {
 static void *trim_resident_set(void *context) {
   Scratch *scratch = context;
   while (!wait_millis(&scratch->trimmer_stop, TRIM_MILLIS)) {
-    if (read_number("/proc/self/status", "VmRSS:") * KIB <= scratch->limit_bytes) continue;
+    if (read_number("/proc/self/status", "VmRSS:") * KIB <= scratch->limit_bytes / 8 * 7) continue;
     pthread_mutex_lock(&scratch->lock);
     vec_each (array, &scratch->arrays) {
       if (!array->in_memory) madvise(array->data, array->size_bytes, MADV_DONTNEED);
