@@ -2,18 +2,12 @@
 
 #include "common/alloc.h"
 #include "common/parallel.h"
+#include "common/vectorized.h"
 
 #include <libdeflate.h>
 #include <stdlib.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "packed values are the low bytes of a word");
-
-// Compiles a function, with all that it calls, for the newer processors too.
-#if defined(__x86_64__) && !defined(__clang__)
-#define VECTORIZED __attribute__((flatten, target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4")))
-#else
-#define VECTORIZED
-#endif
 
 enum { CHUNK_BLOCKS = CHUNK_VALUES / BLOCK_VALUES, CHUNKS_PER_TASK = 16 };
 

@@ -16,7 +16,7 @@ size_t bytes_mismatch(const uint8_t *a, const uint8_t *b, size_t count) {
 // Sixteen sums, each of every sixteenth element, advance side by side and are folded at the end.
 enum { HASH_LANES = 16, HASH_STRIDE_FACTOR = 1353309697 }; // 31 to the 16th.
 #define POLYNOMIAL_HASH(name, Type)                                                                          \
-  VECTORISED static uint32_t name##_long(uint32_t hash, const Type *elements, size_t blocks) {               \
+  VECTORIZED static uint32_t name##_long(uint32_t hash, const Type *elements, size_t blocks) {               \
     uint32_t lanes[HASH_LANES] = {[HASH_LANES - 1] = hash};                                                  \
     for (; blocks; blocks--, elements += HASH_LANES)                                                         \
       for (int i = 0; i < HASH_LANES; i++) lanes[i] = lanes[i] * HASH_STRIDE_FACTOR + (uint32_t)elements[i]; \
@@ -69,7 +69,7 @@ INTRINSIC(vectorized_mismatch) {
   return give_int(result, at == count ? ~0 : (int64_t)(at >> args[7].i));
 }
 
-VECTORISED static void fill_elements(void *start, size_t count, uint32_t shift, Value value) {
+VECTORIZED static void fill_elements(void *start, size_t count, uint32_t shift, Value value) {
   if (shift == 0) memset(start, value.i, count);
   if (shift == 1)
     for (size_t i = 0; i < count; i++) ((int16_t *)start)[i] = (int16_t)value.i;

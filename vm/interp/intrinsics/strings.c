@@ -67,21 +67,21 @@ INTRINSIC(latin1_find) {
          give_index(result, args[0].ref, memmem(start, count, sought, args[3].i));
 }
 
-VECTORISED static void widen(uint16_t *restrict to, const uint8_t *restrict from, size_t count) {
+VECTORIZED static void widen(uint16_t *restrict to, const uint8_t *restrict from, size_t count) {
   for (size_t i = 0; i < count; i++) to[i] = from[i];
 }
 
-VECTORISED static void narrow(uint8_t *restrict to, const uint16_t *restrict from, size_t count) {
+VECTORIZED static void narrow(uint8_t *restrict to, const uint16_t *restrict from, size_t count) {
   for (size_t i = 0; i < count; i++) to[i] = (uint8_t)from[i];
 }
 
-VECTORISED static uint16_t union_of_chars(const uint16_t *units, size_t count) {
+VECTORIZED static uint16_t union_of_chars(const uint16_t *units, size_t count) {
   uint16_t all_bits = 0;
   for (size_t i = 0; i < count; i++) all_bits |= units[i];
   return all_bits;
 }
 
-VECTORISED static bool is_ascii(const uint8_t *units, size_t count) {
+VECTORIZED static bool is_ascii(const uint8_t *units, size_t count) {
   uint8_t all_bits = 0;
   for (size_t i = 0; i < count; i++) all_bits |= units[i];
   return all_bits <= INT8_MAX;

@@ -1,6 +1,7 @@
 // What the intrinsics share.
 #pragma once
 
+#include "common/vectorized.h"
 #include "vm/interp/intrinsics/intrinsics.h"
 #include "vm/runtime/access.h"
 
@@ -10,13 +11,6 @@ extern const IntrinsicEntry array_intrinsics[], number_intrinsics[], string_intr
 extern const IntrinsicEntry checksum_intrinsics[], cipher_intrinsics[], digest_intrinsics[];
 
 #define INTRINSIC(name) static bool name(const Value *args, Value *result UNUSED)
-
-// The loader picks the version for the processor. These files are compiled to be vectorised.
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
-#define VECTORISED __attribute__((target_clones("avx2", "default")))
-#else
-#define VECTORISED
-#endif
 
 static inline bool give(Value *result, Value value) {
   *result = value;
