@@ -8,6 +8,10 @@
 // Graphviz is made to be set up once, and keeps some memory from each picture.
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
+// Pango loads its fonts on a thread of its own. A program with a list of its own adds this to it.
+__attribute__((weak, visibility("default"))) const char *__lsan_default_suppressions(void) {
+  return "leak:libfontconfig";
+}
 #else
 static void __lsan_disable(void) {}
 static void __lsan_enable(void) {}

@@ -241,8 +241,9 @@ void output_warning(Output *out, const char *format, ...) {
 }
 
 void output_markup(Output *out, const char *markup) {
+  if (out->format != FORMAT_HTML) return;
   end_table(out);
-  if (out->format == FORMAT_HTML) fputs(markup, out->file);
+  fputs(markup, out->file);
 }
 
 void output_add_column(Output *out, const char *name) {

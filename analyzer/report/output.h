@@ -48,7 +48,7 @@ void output_heading(Output *out, const char *format, ...) PRINTF_LIKE(2);
 void output_note(Output *out, const char *format, ...) PRINTF_LIKE(2);
 // A note that a reader of any format must see. A script's reader gets it on standard error.
 void output_warning(Output *out, const char *format, ...) PRINTF_LIKE(2);
-// Ends the table, and in HTML writes the markup as it is.
+// In HTML, ends the table and writes the markup as it is. Other formats ignore it.
 void output_markup(Output *out, const char *markup);
 
 // `columns` are names with spaces between. `title` may be NULL. A table ends at whatever comes next.

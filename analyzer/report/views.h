@@ -51,7 +51,7 @@ Cell page_share(const Page *page, uint64_t bytes);
 const char *page_describe(Page *page, const Object *object);
 
 // `brief` folds the inner parts of collections into their references.
-void show_path(Page *page, const Path *path, const char *title, bool brief);
+void show_path(Page *page, const Path *whole, const char *title, bool brief);
 void show_contents(Page *page, const Contents *contents, const char *title, size_t limit);
 // Shows nothing unless the object is a collection.
 void show_collection(Page *page, const Object *object, size_t limit);

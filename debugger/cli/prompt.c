@@ -23,7 +23,7 @@ struct Prompt {
 
 // For LeakSanitizer: libedit never frees its copy of the name of a function that was added.
 __attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
-  return "leak:wcsdup\n";
+  return "leak:wcsdup\nleak:libfontconfig\n"; // The latter is for the analyzer's diagrams.
 }
 
 char *user_file(const char *variable, const char *fallback, const char *name) {

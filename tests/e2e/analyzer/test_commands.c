@@ -105,6 +105,31 @@ TEST(threads_show_their_locals_and_finalizers_their_backlog) {
                   "Item\t1\t24\n");
 }
 
+TEST(every_command_prints_every_format) {
+  static const char *const commands[][2] = {{"histogram", "*"},
+                                            {"dominators", "Specimens"},
+                                            {"inspect", "Specimens.colliding"},
+                                            {"inspect", "Specimens.orders"},
+                                            {"path", "String"},
+                                            {"path", "Specimens.order"},
+                                            {"instances", "Order"},
+                                            {"retained", "Order"},
+                                            {"threads", "*"},
+                                            {"unreachable", "*"},
+                                            {"loaders", "--exact"},
+                                            {"waste", "--exact"},
+                                            {"offheap", "--exact"},
+                                            {"finalizers", "--exact"},
+                                            {"properties", "--exact"}};
+  for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    const char *name = commands[i][0], *argument = commands[i][1];
+    json_t *json = cjmat_json(name, DUMP, argument, "--limit", "3");
+    assert_true(json_is_array(json) || json_object_size(json) > 1);
+    assert_contains(cjmat(name, DUMP, argument, "--format", "csv"), ",");
+    assert_contains(cjmat(name, DUMP, argument), "  ");
+  }
+}
+
 TEST(diagrams_come_in_four_formats_and_stay_small) {
   static const char *const formats[][2] = {
       {"a.svg", "<svg"}, {"a.png", "PNG"}, {"a.pdf", "%PDF"}, {"a.dot", "digraph"}};
@@ -215,6 +240,7 @@ int main(void) {
       cmocka_unit_test(paths_lead_from_a_root_through_the_owner),
       cmocka_unit_test(waste_is_charged_to_the_field_that_holds_it),
       cmocka_unit_test(threads_show_their_locals_and_finalizers_their_backlog),
+      cmocka_unit_test(every_command_prints_every_format),
       cmocka_unit_test(diagrams_come_in_four_formats_and_stay_small),
       cmocka_unit_test(the_shell_takes_commands_and_sql),
       cmocka_unit_test(other_tools_can_load_the_extension_or_read_an_export),
