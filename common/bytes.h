@@ -35,7 +35,7 @@ typedef struct Cursor {
 } Cursor;
 
 static inline Cursor cursor_over(const void *data, size_t size_bytes) {
-  return (Cursor){data, (const uint8_t *)data + size_bytes, false};
+  return (Cursor){data, data ? (const uint8_t *)data + size_bytes : NULL, false};
 }
 
 static inline size_t cursor_left(const Cursor *cursor) { return (size_t)(cursor->end - cursor->at); }

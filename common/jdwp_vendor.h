@@ -19,7 +19,8 @@ typedef enum JdwpVendorCommand {
   // objectID -> long mean bytes between samples (0: every object, -1: sampling is off), trace (empty unless
   // the object was sampled).
   JDWP_HEAP_ALLOCATION_TRACE = JDWP_COMMAND(128, 2),
-  // long mean bytes between samples from now on (0: every object, -1: as it is, or the default if off).
+  // long mean bytes between samples from now on, below 2 GiB (0: every object, -1: as it is, or the default
+  // if off).
   JDWP_HEAP_MARK = JDWP_COMMAND(128, 3),
   // -> [long bytes, long objects, string class name, trace]: estimates of what was allocated since the mark
   // and survives a full collection, in no order. NOT_FOUND without a mark.

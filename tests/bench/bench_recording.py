@@ -37,4 +37,5 @@ def main(arguments: list[str]) -> None:
             raise SystemExit(f"{program.name}: the outputs differ")
         ratios.append(recorded.seconds / plain.seconds)
         rows.append([program.name, f"{plain.seconds:.2f} s", f"{recorded.seconds:.2f} s", f"{ratios[-1]:.2f}x"])
-    print_table(["Program", "Interpreter", "Recording", "Ratio"], [*rows, ["Geometric mean", "", "", f"{geometric_mean(ratios):.2f}x"]])
+    rows.append(["Geometric mean", "", "", f"{geometric_mean(ratios):.2f}x"])
+    print_table(["Program", "Interpreter", "Recording", "Ratio"], rows)

@@ -23,6 +23,13 @@ static inline bool instruction_decode(const Method *method, uint32_t bci, Byteco
   return bci < method->code_length && bytecode_decode(method->code, method->code_length, bci, instruction);
 }
 
+// For a place where a frame stands.
+static inline Bytecode instruction_at(const Method *method, uint32_t bci) {
+  Bytecode instruction = {0};
+  instruction_decode(method, bci, &instruction);
+  return instruction;
+}
+
 // Declares `instruction`, a Bytecode, and gives it each of the method's in turn.
 #define each_instruction(instruction, method) \
   for (Bytecode instruction = {0};            \

@@ -102,8 +102,7 @@ static bool describe_element_access(Thread *t, const Bytecode *instruction, Even
 
 static void report_effect(Thread *t, DebugThread *self, Location location, uint8_t kind) {
   Event event = event_at(kind, self, location);
-  Bytecode instruction;
-  instruction_decode(location.method, location.bci, &instruction);
+  Bytecode instruction = instruction_at(location.method, location.bci);
   if (kind == JDWP_EVENT_METHOD_EXIT) {
     const Value *operands = operands_end(t);
     event.value = take_operand(t, &operands, location.method->return_type);

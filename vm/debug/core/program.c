@@ -122,7 +122,7 @@ static bool invoke(Machine *m, Method *method) {
   uint32_t count = call_argument_count(method);
   const HeldValue *arguments = pop_many(m, count);
   if (!arguments) return false;
-  if (kind == CALL_VIRTUAL && arguments[0].type == TYPE_REF && !handle_get(arguments[0].object))
+  if (count && kind == CALL_VIRTUAL && arguments[0].type == TYPE_REF && !handle_get(arguments[0].object))
     return fail(m, "java.lang.NullPointerException");
   if (!call_suits_method(kind, method) || !call_arguments_fit(kind, method, arguments, count))
     return fail(m, wrong_type);

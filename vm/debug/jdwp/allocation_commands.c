@@ -29,7 +29,7 @@ static void allocation_trace(Call *call, Object *object) {
 static void mark(Call *call) {
   enum { AS_IT_IS = -1 };
   int64_t mean_bytes = read_long(call);
-  if (!require(call, mean_bytes >= AS_IT_IS, JDWP_ERROR_ILLEGAL_ARGUMENT)) return;
+  if (!require(call, mean_bytes >= AS_IT_IS && mean_bytes <= INT32_MAX, JDWP_ERROR_ILLEGAL_ARGUMENT)) return;
   if (mean_bytes == AS_IT_IS) mean_bytes = sampler_mean_bytes();
   sampler_start(call->t, mean_bytes < 0 ? sampler_default_mean_bytes() : (size_t)mean_bytes);
   has_mark = true;

@@ -35,7 +35,7 @@ static inline bool failed(Call *call) {
 // Returns whether all is still well.
 static inline bool require(Call *call, bool condition, JdwpError error) {
   if (!condition) fail(call, error);
-  return !failed(call);
+  return !failed(call) && condition;
 }
 
 static inline uint8_t read_byte(Call *call) { return cursor_u8(&call->in); }

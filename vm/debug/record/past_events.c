@@ -43,7 +43,8 @@ static void offer_write(Thread *t, Encounter *encounter, const JournalEntry *wri
   each_request (request, JDWP_EVENT_ELEMENT_MODIFICATION) {
     const Filter *element = filters_find(&request->filters, JDWP_MODIFIER_ELEMENT_ONLY);
     const Object *array = *element->object;
-    if (array != *write->object || !element_overlaps(array, element->index, write->offset, write->size_bytes))
+    if (!array || array != *write->object ||
+        !element_overlaps(array, element->index, write->offset, write->size_bytes))
       continue;
     const Class *cls = object_class(array);
     event.kind = request->kind;

@@ -23,8 +23,7 @@ size_t replay_moment_count(void) { return replay.moment_count; }
 
 // Follows straight-line code and gotos. A branch that was taken has an entry, so this one was not.
 static void advance(PastFrame *frame) {
-  Bytecode in;
-  instruction_decode(frame->method, frame->bci, &in);
+  Bytecode in = instruction_at(frame->method, frame->bci);
   if (in.op == OP_GOTO || in.op == OP_JSR)
     frame->bci = in.target;
   else
@@ -51,9 +50,7 @@ static bool apply_to_frame(PastStack *stack, const JournalEntry *entry) {
     past_stack_store(stack, entry->number, local_of(entry));
     advance(top);
   } else if (entry->kind == ENTRY_BRANCH) {
-    Bytecode branch;
-    instruction_decode(top->method, top->bci, &branch);
-    top->bci = branch.target;
+    top->bci = instruction_at(top->method, top->bci).target;
   } else if (entry->kind == ENTRY_JUMP) {
     top->bci = MIN(entry->number, top->method->code_length - 1);
   } else {
@@ -101,7 +98,7 @@ static MomentKind moment_before(EntryKind kind) {
 
 bool replay_next(Moment *moment) {
   while (replay.applied.words < current_page()->end.words) {
-    PastFrame *top = replay.track ? past_stack_top(&replay.track->shown) : NULL;
+    PastFrame *top = past_stack_top(&replay.track->shown);
     int32_t bci = top ? (int32_t)top->bci : -1;
     if (!replay.has_entry) read_entry(top);
     if (top && replay.entry_bci >= 0 && bci != replay.entry_bci) {
@@ -159,7 +156,8 @@ void replay_open(size_t page_index) {
   const Page *page = history.pages.items[page_index];
   if (page_index < replay.page_index) undo_writes(page, page->end.words);
   vec_destroy(&replay.arguments);
-  replay = (Replay){.page_index = page_index, .applied = page->start};
+  replay =
+      (Replay){.page_index = page_index, .applied = page->start, .track = page->snapshots.items[0].track};
   show_stacks();
 }
 
