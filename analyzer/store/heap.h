@@ -7,12 +7,13 @@
 #include "analyzer/store/column.h"
 
 // The numbers in the table `summary`, under these names.
-#define SUMMARY_NUMBERS(X)                                                                              \
-  X(objects)                                                                                            \
-  X(bytes)                                                                                              \
-  X(classes) X(roots) X(unreachable_objects) X(unreachable_bytes) X(truncated) X(snapshot) X(snapshots) \
-      X(time_millis) X(file_bytes) X(id_bytes) X(header_bytes) X(reference_bytes) X(alignment)          \
-          X(has_allocation_traces) X(sample_bytes)
+// clang-format off
+#define SUMMARY_NUMBERS(X) \
+  X(objects) X(bytes) X(classes) X(roots) X(unreachable_objects) X(unreachable_bytes) X(truncated) \
+  X(snapshot) X(snapshots) X(time_millis) X(file_bytes) \
+  X(id_bytes) X(header_bytes) X(reference_bytes) X(alignment) \
+  X(has_allocation_traces) X(sample_bytes)
+// clang-format on
 
 typedef struct Summary {
 #define X(name) uint64_t name;
