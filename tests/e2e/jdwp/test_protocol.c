@@ -33,7 +33,7 @@ TEST(jdb_launches_and_debugs_a_program) {
   static const char script[] =
       "coproc \"$@\"; exec 3<&${COPROC[0]} 4>&${COPROC[1]}\n"
       "echo 'stop in Subject.twice' >&4\n"
-      "for command in run 'print n + factorial(3)' 'step up' locals; do\n"
+      "for command in run 'print n + Subject.factorial(3)' 'step up' locals; do\n"
       "  echo \"$command\" >&4\n"
       "  until [[ $text == *'main[1' ]]; do IFS= read -rd ']' text <&3 || exit; echo \"$text\"; done\n"
       "  text=\n"
@@ -41,7 +41,7 @@ TEST(jdb_launches_and_debugs_a_program) {
   const char *out = output_of(run("bash", "-c", script, "bash", JDK_HOME "/bin/jdb", "-classpath",
                                   PROGRAMS("jdwp"), ALTJVM, "Subject", "stepping"));
   assert_contains(out, "Breakpoint hit: \"thread=main\", Subject.twice()");
-  assert_contains(out, "n + factorial(3) = 7");
+  assert_contains(out, "n + Subject.factorial(3) = 7");
   assert_contains(out, "Subject.walk()");
 }
 

@@ -237,6 +237,7 @@ public class Extensions {
             if (visit > 0) wire.ask(1, 6);
             Thread.sleep(200); // The loop gets compiled.
             wire = Wire.attach(debuggee.process.pid());
+            wire.ask(1, 8); // Or the breakpoint could be hit before the resumption that is meant to reach it.
             type = wire.findClass("LExtended;");
             runTo("visit");
             Wire.check(topMethod(thread), "visit");
