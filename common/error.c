@@ -11,14 +11,14 @@ static void compose(Error *error, const char *cause, const char *format, va_list
   vsnprintf(result.message, sizeof result.message, format, args);
   size_t used = strlen(result.message);
   size_t room = sizeof result.message - used;
-  if (cause && room > 3) snprintf(result.message + used, room, ": %.*s", (int)room - 3, cause);
+  if (*cause && room > 3) snprintf(result.message + used, room, ": %.*s", (int)room - 3, cause);
   *error = result;
 }
 
 bool error_set(Error *error, const char *format, ...) {
   va_list args;
   va_start(args, format);
-  compose(error, NULL, format, args);
+  compose(error, "", format, args);
   va_end(args);
   return false;
 }
