@@ -19,6 +19,8 @@ typedef struct Hooks {
   void (*instruction)(Thread *t, Method *method, uint32_t bci);
   // The top frame, which has bytecode, threw or received this from native code. It is not pending meanwhile.
   void (*exception_thrown)(Thread *t, Handle exception);
+  // Leaf, set with the above. Whether that may be left out for this exception if it is going to be caught.
+  bool (*ignores_if_caught)(const Thread *t, const Object *exception);
   void (*monitor_contended)(Thread *t, Handle object, bool entered);
   void (*monitor_waiting)(Thread *t, Handle object, int64_t timeout_millis);
   void (*monitor_waited)(Thread *t, Handle object, bool timed_out);

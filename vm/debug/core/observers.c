@@ -98,6 +98,19 @@ static void on_exception_thrown(Thread *t, Handle exception) {
   each_step (step, self) step_notice_unwinding(t, step, frames_count(t) - fate.frames_unwound);
 }
 
+static bool ignores_if_caught(const Thread *t, const Object *exception) {
+  const DebugThread *self = observed(t);
+  if (!self) return true;
+  if (first_request[JDWP_EVENT_SINGLE_STEP] || self->departure) return false;
+  each_request (request, JDWP_EVENT_EXCEPTION) {
+    // Only the first filter can be judged alone, since a later one may follow a count.
+    const Filter *first = request->filters.count ? request->filters.items : NULL;
+    if (!first || first->kind != JDWP_MODIFIER_EXCEPTION_ONLY) return false;
+    if (first->caught && (!first->cls || object_is_a(exception, first->cls))) return false;
+  }
+  return true;
+}
+
 // A compiled frame that was told to leave while it was throwing can only do so now.
 static void on_frames_resumed(Thread *t) {
   locals_make_waiting_writes(t);
@@ -171,6 +184,7 @@ static void set_connected(Thread *t, bool on) {
   hooks.thread_started = on ? on_thread_started : NULL;
   hooks.class_prepared = on ? on_class_prepared : NULL;
   hooks.class_unloading = on ? on_class_unloading : NULL;
+  hooks.ignores_if_caught = ignores_if_caught;
   hooks.exception_thrown = on ? on_exception_thrown : NULL;
   hooks.monitor_contended = on ? on_monitor_contended : NULL;
   hooks.monitor_waiting = on ? on_monitor_waiting : NULL;

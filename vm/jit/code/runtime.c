@@ -156,31 +156,51 @@ Value runtime_returned(Thread *t, Value result) {
   return frame_deoptimize(t, &frame, how, result);
 }
 
-static bool may_catch(const FrameRecord *record, const Object *exception) {
-  const Method *method = record_method(record);
-  each_handler (handler, method) {
-    if (!handler_covers(handler, record->bci)) continue;
-    const Class *caught = handler->catch_type ? peek_class(method->pool, handler->catch_type) : NULL;
-    if (!caught || object_is_a(exception, caught)) return true;
-  }
-  return false;
-}
+typedef enum Catching { CATCHES_NOT, CATCHES_PERHAPS, CATCHES } Catching;
 
-static bool has_uncompiled_handler(const CompiledFrame *frame, const Object *exception) {
+// The answer is open where a handler's class is not loaded yet.
+static Catching frame_catches(const CompiledFrame *frame, const Object *exception) {
   const ReferenceMap *map = site_map(frame->code, frame->site);
   const FrameRecord *record = map_first_frame(map);
-  for (uint32_t i = 0; i < map->frame_count; i++, record = record_next_frame(record))
-    if (may_catch(record, exception)) return true;
+  for (uint32_t i = 0; i < map->frame_count; i++, record = record_next_frame(record)) {
+    const Method *method = record_method(record);
+    each_handler (handler, method) {
+      if (!handler_covers(handler, record->bci)) continue;
+      const Class *caught =
+          handler->catch_type ? peek_class(method->pool, handler->catch_type) : known.Throwable;
+      if (!caught) return CATCHES_PERHAPS;
+      if (object_is_a(exception, caught)) return CATCHES;
+    }
+  }
+  return CATCHES_NOT;
+}
+
+// Changes nothing. Fails unless a compiled handler is sure to catch, and no frame on the way has anything to
+// do.
+static bool find_plain_landing(const Thread *t, ReturnSlot slot, Landing *landing) {
+  CompiledFrame frame;
+  for (; *slot != stubs.deoptimize && compiled_frame_at(slot, &frame); slot = frame_caller_slot(&frame)) {
+    Catching catching = frame_catches(&frame, t->exception);
+    if (frame.site->handler_offset) {
+      *landing = (Landing){slot, frame.code->start + frame.site->handler_offset};
+      return catching == CATCHES;
+    }
+    if (catching != CATCHES_NOT || t->locks_top[-1].frame == frame.words) break;
+  }
   return false;
 }
 
 Landing runtime_unwind(Thread *t, ReturnSlot slot) {
   CompiledFrame frame;
-  if (UNLIKELY(hooks.exception_thrown) && compiled_frame_at(slot, &frame) && is_thrown_at(&frame))
-    report_exception(t, slot);
+  if (UNLIKELY(hooks.exception_thrown)) {
+    // Most debuggers want only uncaught exceptions, and telling them of one walks the stack twice more.
+    Landing landing;
+    if (hooks.ignores_if_caught(t, t->exception) && find_plain_landing(t, slot, &landing)) return landing;
+    if (compiled_frame_at(slot, &frame) && is_thrown_at(&frame)) report_exception(t, slot);
+  }
   for (; *slot != stubs.deoptimize && compiled_frame_at(slot, &frame); slot = frame_caller_slot(&frame)) {
     if (frame.site->handler_offset) return (Landing){slot, frame.code->start + frame.site->handler_offset};
-    if (has_uncompiled_handler(&frame, t->exception)) {
+    if (frame_catches(&frame, t->exception) != CATCHES_NOT) {
       policy_trapped(t, frame.code, frame.site);
       frame_deoptimize_later(&frame);
       break;
