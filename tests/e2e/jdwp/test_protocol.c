@@ -32,17 +32,19 @@ TEST(jdb_launches_and_debugs_a_program) {
   if (SANITIZED) skip();
   static const char script[] =
       "coproc \"$@\"; exec 3<&${COPROC[0]} 4>&${COPROC[1]}\n"
-      "echo 'stop in Subject.twice' >&4\n"
-      "for command in run 'print n + Subject.factorial(3)' 'step up' locals; do\n"
-      "  echo \"$command\" >&4\n"
-      "  until [[ $text == *'main[1' ]]; do IFS= read -rd ']' text <&3 || exit; echo \"$text\"; done\n"
-      "  text=\n"
-      "done; echo exit >&4; cat <&3";
+      "ask() {\n"
+      "  echo \"$1\" >&4; text=\n"
+      "  until [[ $text == *\"$2\"*'main[1] ' ]]; do IFS= read -rN1 -t60 c <&3 || exit 1; text+=$c; done\n"
+      "  echo \"$text\"\n"
+      "}\n"
+      "echo 'stop in Subject.walk' >&4\n"
+      "ask run 'Breakpoint hit'; ask next 'Step completed'; ask 'print sum + Subject.factorial(3)' ' = '\n"
+      "ask 'step up' 'Step completed'; echo exit >&4; cat <&3";
   const char *out = output_of(run("bash", "-c", script, "bash", JDK_HOME "/bin/jdb", "-classpath",
                                   PROGRAMS("jdwp"), ALTJVM, "Subject", "stepping"));
-  assert_contains(out, "Breakpoint hit: \"thread=main\", Subject.twice()");
-  assert_contains(out, "n + Subject.factorial(3) = 7");
-  assert_contains(out, "Subject.walk()");
+  assert_contains(out, "Breakpoint hit: \"thread=main\", Subject.walk()");
+  assert_contains(out, "factorial(3) = 12");
+  assert_contains(out, "Subject.stepping()");
 }
 
 static void assert_refused(const char *options, int status, const char *message) {

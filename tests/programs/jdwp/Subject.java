@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 /** The program that Transcript debugs. Each scene is a method of that name; breakpoints go on marked lines. */
 public class Subject {
     static int total;
-    static volatile boolean done;
+    static volatile boolean done, contentionSeen;
     static Object kept;
     long balance;
     String label = "start";
@@ -189,7 +189,7 @@ public class Subject {
         }, "rival");
         synchronized (lock) {
             rival.start(); // locking
-            while (rival.getState() != Thread.State.BLOCKED) Thread.sleep(1);
+            while (!contentionSeen || rival.getState() != Thread.State.BLOCKED) Thread.sleep(1);
             kept = lock; // contended
             lock.wait();
         }

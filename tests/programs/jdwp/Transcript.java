@@ -65,7 +65,8 @@ public class Transcript {
 
     private EventSet nextEvents() throws InterruptedException {
         vm.resume();
-        EventSet events = vm.eventQueue().remove();
+        EventSet events = vm.eventQueue().remove(60_000);
+        if (events == null) throw new AssertionError("no event came");
         List<String> lines = new ArrayList<>();
         for (Event event : events) {
             String kind = event.getClass().getSimpleName().replace("EventImpl", "");
@@ -244,6 +245,7 @@ public class Transcript {
     void locking() throws Exception {
         runTo("locking");
         watchEvents(1, enable(requests.createMonitorContendedEnterRequest(), it -> it.addClassFilter(subject)));
+        subject.setValue(subject.fieldByName("contentionSeen"), vm.mirrorOf(true));
         runTo("contended");
         MonitorInfo held = thread.ownedMonitorsAndFrames().get(0);
         ObjectReference lock = held.monitor();
