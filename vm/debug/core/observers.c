@@ -29,8 +29,7 @@ static void report_here(Thread *t, Event event) {
 }
 
 static void on_thread_started(Thread *t) {
-  debug_stop_world(t);
-  world_resume(t);
+  debug_thread_begin(t);
   safepoint_poll(t);
   if (debug_thread(t)) event_report(t, &(Event){.kind = JDWP_EVENT_THREAD_START, .thread = t->debug});
 }
@@ -38,8 +37,10 @@ static void on_thread_started(Thread *t) {
 static void on_thread_ending(Thread *t) {
   if (!debug_thread(t)) return;
   event_report(t, &(Event){.kind = JDWP_EVENT_THREAD_DEATH, .thread = t->debug});
-  STOPPED_WORLD_SCOPE(t);
-  requests_forget_thread(t, t->debug);
+  if (requests_follow_thread(t->debug)) {
+    STOPPED_WORLD_SCOPE(t);
+    requests_forget_thread(t, t->debug);
+  }
   debug_thread_end(t);
 }
 

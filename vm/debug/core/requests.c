@@ -180,9 +180,19 @@ void requests_forget_class(const Class *cls) {
   }
 }
 
+static bool follows(const Request *request, const DebugThread *thread) {
+  return request->step.thread == thread || request->stepping_thread == thread;
+}
+
+bool requests_follow_thread(const DebugThread *thread) {
+  each_request_of_any_kind (request)
+    if (follows(request, thread)) return true;
+  return false;
+}
+
 void requests_forget_thread(Thread *t, const DebugThread *thread) {
   each_request_of_any_kind (request)
-    if (request->step.thread == thread || request->stepping_thread == thread) mark_cleared(request);
+    if (follows(request, thread)) mark_cleared(request);
   requests_sweep(t);
 }
 

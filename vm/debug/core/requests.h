@@ -54,6 +54,8 @@ void requests_add_class(Thread *t, Class *cls);
 void requests_remove_class(Thread *t, const Class *cls);
 // Leaf. The class is being unloaded.
 void requests_forget_class(const Class *cls);
+// The first is a leaf for any running thread, and says whether the second has anything to do.
+bool requests_follow_thread(const DebugThread *thread);
 void requests_forget_thread(Thread *t, const DebugThread *thread);
 // Lets the thread's steps go on from where it is now.
 void requests_restart_steps(Thread *t, const DebugThread *thread);

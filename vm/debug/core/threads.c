@@ -6,6 +6,7 @@
 
 DebugThreads debug_threads;
 static DebugThreads dormant_threads;
+static Mutex lists_lock; // For threads that enter or leave the lists while the world runs.
 static bool adopting;
 static uint32_t all_suspend_count, all_stepping_demands;
 
@@ -49,10 +50,14 @@ static void adopt(Thread *t, Thread *thread) {
   update_stepping(t, record);
 }
 
+static bool needs_record(const Thread *thread) {
+  return adopting && !thread->debug && thread_is_observable(thread) && thread->object;
+}
+
 void debug_adopt_threads(Thread *t, bool on) {
   adopting = on;
   each_thread (thread)
-    if (on && !thread->debug && thread_is_observable(thread) && thread->object) adopt(t, thread);
+    if (needs_record(thread)) adopt(t, thread);
 }
 
 Thread *debug_stop_world(Thread *t) {
@@ -77,9 +82,14 @@ DebugThread *debug_thread_get(Object *object) {
   return record;
 }
 
+void debug_thread_begin(Thread *t) {
+  LOCK_SCOPE(&lists_lock);
+  if (needs_record(t)) adopt(t, t);
+}
+
 void debug_thread_end(Thread *t) {
-  if (t->debug->suspend_count) thread_resume(t);
   if (t->stepping) interp_set_stepping(t, t, false);
+  LOCK_SCOPE(&lists_lock);
   debug_thread_list(t->debug, false);
   free(t->debug);
   t->debug = NULL;

@@ -52,7 +52,9 @@ void debug_thread_list(DebugThread *record, bool listed);
 // By the java.lang.Thread. The first returns NULL for one that is neither alive nor suspended.
 DebugThread *debug_thread_find(const Object *object);
 DebugThread *debug_thread_get(Object *object);
-// Frees the current thread's record.
+// Leaves that make and free the current thread's record. They need no stopped world, so that starting many
+// threads stays cheap.
+void debug_thread_begin(Thread *t);
 void debug_thread_end(Thread *t);
 
 void debug_suspend(DebugThread *record);
