@@ -39,9 +39,11 @@ TEST(jdb_launches_and_debugs_a_program) {
       "}\n"
       "echo 'stop in Subject.walk' >&4\n"
       "ask run 'Breakpoint hit'; ask next 'Step completed'; ask 'print sum + Subject.factorial(3)' ' = '\n"
-      "ask 'step up' 'Step completed'; echo exit >&4; cat <&3";
-  const char *out = output_of(run("bash", "-c", script, "bash", JDK_HOME "/bin/jdb", "-classpath",
-                                  PROGRAMS("jdwp"), ALTJVM, "Subject", "stepping"));
+      "ask 'step up' 'Step completed'; ask version 'class library'; echo exit >&4; cat <&3";
+  const char *launch =
+      "com.sun.jdi.CommandLineLaunch:main=Subject stepping,options=" ALTJVM " -cp " PROGRAMS("jdwp");
+  const char *out = output_of(run("bash", "-c", script, "bash", JDK_HOME "/bin/jdb", "-connect", launch));
+  assert_contains(out, "cjvm " CJ_VERSION " with the class library");
   assert_contains(out, "Breakpoint hit: \"thread=main\", Subject.walk()");
   assert_contains(out, "factorial(3) = 12");
   assert_contains(out, "Subject.stepping()");
