@@ -34,6 +34,16 @@ function(add_cmocka_tests prefix)
   endforeach()
 endfunction()
 
+# Leaves out the calling suite unless these files, from packages/test.txt, are there to compile it against.
+macro(suite_needs)
+  foreach(needed ${ARGN})
+    if(NOT EXISTS ${needed})
+      message(STATUS "Leaving out the tests in ${CMAKE_CURRENT_SOURCE_DIR}: there is no ${needed}")
+      return()
+    endif()
+  endforeach()
+endmacro()
+
 # Compiles programs/SET/**/*.java into BUILD_DIR/tests/programs/SET, as the target SET_programs.
 # Further arguments go to javac.
 function(add_java_programs set)

@@ -34,7 +34,7 @@ def javac_arguments(module: str, jdk: Path) -> list[str]:
             archive.extractall(sources, [name for name in archive.namelist() if name.startswith(module + "/")])
     files = sorted(str(path) for path in (sources / module).rglob("*.java") if path.stem != "module-info")
     return ["-m", "jdk.compiler/com.sun.tools.javac.Main", "-nowarn", "-proc:none",
-            "-d", str(WORK / "javac-out" / module), "--patch-module", f"{module}={sources / module}", *files]
+            "-d", str(WORK / "javac-out" / jdk.name / module), "--patch-module", f"{module}={sources / module}", *files]
 
 
 def programs(jdk: Path) -> list[Program]:

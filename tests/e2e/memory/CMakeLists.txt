@@ -1,4 +1,5 @@
 set(visualvm_heap /usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar)
+suite_needs(${visualvm_heap})
 add_compile_definitions(VISUALVM_HEAP="${visualvm_heap}")
 add_java_programs(memory)
 add_java_programs(dump_reader -cp ${visualvm_heap})
