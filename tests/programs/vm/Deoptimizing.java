@@ -234,7 +234,11 @@ public class Deoptimizing {
     System.out.println(sum + " " + overrun(array, 2, 6, 1) + " " + overrun(array, -1, 3, 1) + " " + overrun(array, 9, 3, 1));
     for (int i = 0; i < 2; i++) {
       WeakReference<ClassLoader> loader = runPlugin();
-      System.gc();
+      // A compilation that is still queued keeps the loader alive on HotSpot.
+      for (int tries = 0; tries < 500 && loader.get() != null; tries++) {
+        System.gc();
+        Thread.sleep(10);
+      }
       System.out.println("unloaded: " + (loader.get() == null));
     }
     System.out.println(apply(x -> x + 1));
