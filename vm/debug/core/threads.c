@@ -36,6 +36,14 @@ void debug_thread_list(DebugThread *record, bool listed) {
   if (listed) vec_push(&debug_threads, record);
 }
 
+// Threads are listed in the order in which they were started, whichever ran first.
+static void insert_in_order(DebugThread *record) {
+  vec_push(&debug_threads, record);
+  DebugThread **at = &vec_last(&debug_threads);
+  for (; at > debug_threads.items && at[-1]->thread->serial > record->thread->serial; at--) *at = at[-1];
+  *at = record;
+}
+
 static void adopt(Thread *t, Thread *thread) {
   DebugThread **dormant = find_dormant(thread->object);
   DebugThread *record = dormant ? *dormant : new_record();
@@ -45,7 +53,7 @@ static void adopt(Thread *t, Thread *thread) {
   }
   record->thread = thread;
   thread->debug = record;
-  vec_push(&debug_threads, record);
+  insert_in_order(record);
   if (record->suspend_count) thread_suspend(thread);
   update_stepping(t, record);
 }
