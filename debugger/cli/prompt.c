@@ -6,10 +6,13 @@
 #include "debugger/cli/console.h"
 #include "debugger/jdwp/interrupt.h"
 
+#include <errno.h>
 #include <histedit.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <wchar.h>
 
 enum { HISTORY_LINES = 1000, MOST_COMPLETIONS_LISTED = 200, DEFAULT_COLUMNS = 80 };
 
@@ -80,6 +83,22 @@ static unsigned char complete(EditLine *editor, int key UNUSED) {
   return action;
 }
 
+// libedit's own reader would sleep through a Ctrl-C that came just before it began to wait.
+static int read_character(EditLine *editor UNUSED, wchar_t *character) {
+  for (mbstate_t state = {0}; !interrupt_pending();) {
+    if (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, INTERRUPT_POLL_MILLIS) <= 0) continue;
+    char byte;
+    ssize_t count = read(STDIN_FILENO, &byte, 1);
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) return (int)count;
+    size_t decoded = mbrtowc(character, &byte, 1, &state);
+    if (decoded <= 1) return 1;
+    if (decoded == (size_t)-1) state = (mbstate_t){0};
+  }
+  errno = EINTR;
+  return -1;
+}
+
 Prompt *prompt_open(Shell *shell) {
   Prompt *prompt = xmalloc(sizeof *prompt);
   *prompt = (Prompt){shell, el_init("cjdb", stdin, stdout, stderr), history_init(),
@@ -93,6 +112,7 @@ Prompt *prompt_open(Shell *shell) {
   el_set(editor, EL_PROMPT, prompt_text);
   el_set(editor, EL_EDITOR, "emacs");
   el_set(editor, EL_SIGNAL, 1);
+  el_set(editor, EL_GETCFN, read_character);
   el_set(editor, EL_HIST, history, prompt->history);
   el_set(editor, EL_ADDFN, "cjdb-complete", "Complete a name", complete);
   el_set(editor, EL_BIND, "^I", "cjdb-complete", NULL);
