@@ -72,7 +72,9 @@ static void drop_stale_arguments(const StackFrame *frame, const StackFrame *call
 
 // A further run of the interpreter means that the VM is preparing the call, as by initialising a class.
 static bool has_called(const Activation *run, const Activation *newer) {
-  return newer == run || (newer->kind->compiled && newer->previous == run);
+  if (newer == run) return true;
+  while (newer->previous != run) newer = newer->previous; // Past compiled code that has no frame left.
+  return newer->kind->compiled;
 }
 
 void frames_drop_stale_arguments(const Thread *thread) {
