@@ -1,25 +1,10 @@
 // Gives a whole VM each input as a class file: it is parsed and checked, linked, and so verified. None of it
 // runs.
+#include "tests/fuzz/embedded_vm.h"
 #include "tests/fuzz/fuzz.h"
-
-#include <jni.h>
-#include <stdlib.h>
 
 // LeakSanitizer does not look into metaspace, so it would report all that only a class points to.
 __attribute__((visibility("default"))) int __lsan_is_turned_off(void) { return 1; }
-
-static JNIEnv *start_vm(void) {
-  JavaVMOption settings[] = {{.optionString = "-Xint"},
-                             {.optionString = "-Xmx128m"},
-                             {.optionString = "-XX:-UsePerfData"},
-                             {.optionString = "-XX:MaxMetaspaceSize=64m"},
-                             {.optionString = "-Xrs"}};
-  JavaVMInitArgs arguments = {JNI_VERSION_10, COUNT_OF(settings), settings, JNI_FALSE};
-  JavaVM *vm;
-  JNIEnv *env;
-  if (JNI_CreateJavaVM(&vm, (void **)&env, &arguments) != JNI_OK) abort();
-  return env;
-}
 
 // Listing a class's constructors links it without initialising it.
 static void link_class(JNIEnv *env, jclass cls) {
@@ -30,8 +15,10 @@ static void link_class(JNIEnv *env, jclass cls) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes) {
+  static const char *const options[] = {"-Xint", "-Xmx128m", "-XX:MaxMetaspaceSize=64m",
+                                        "-XX:+DisableAttachMechanism"};
   static JNIEnv *env;
-  if (!env) env = start_vm();
+  if (!env) env = embedded_vm_start(options, COUNT_OF(options));
   (*env)->PushLocalFrame(env, 8);
   jclass loader_class = (*env)->FindClass(env, "java/security/SecureClassLoader");
   jobject loader =

@@ -226,7 +226,11 @@ static Output *find_or_open(const Output *wanted, Error *error) {
 
 static bool apply(const LogSetting *setting, Arena *arena, Error *error) {
   if (setting->selections && text_equals(setting->selections, "disable")) {
-    vec_each (output, &outputs) memset(output->levels, LEVEL_OFF, sizeof output->levels);
+    vec_each (output, &outputs) {
+      log_file_close(&output->file);
+      free(output->name);
+    }
+    outputs.count = 0;
     return true;
   }
   Output wanted = {0};

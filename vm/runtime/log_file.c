@@ -80,15 +80,26 @@ bool log_file_open(LogFile *file, const char *pattern, Error *error) {
   return false;
 }
 
+static void report_failure(LogFile *file) {
+  if (file->path && !file->has_failed)
+    fprintf(stderr, "cjvm: warning: lines are missing from the log %s: %s\n", file->path, strerror(errno));
+  file->has_failed = true;
+}
+
 void log_file_write(LogFile *file, const char *text, size_t length) {
   for (size_t done = 0; done < length;) {
     ssize_t count = TEMP_FAILURE_RETRY(write(file->fd, text + done, length - done));
-    if (count < 0) return;
+    if (count < 0) return report_failure(file);
     done += count;
   }
   file->written_bytes += length;
   if (!file->archive_count || !file->limit_bytes || file->written_bytes < file->limit_bytes) return;
   close(file->fd);
   archive(file);
-  create(file, 0);
+  if (!create(file, 0)) report_failure(file);
+}
+
+void log_file_close(LogFile *file) {
+  if (file->path && file->fd >= 0) close(file->fd);
+  free(file->path);
 }
