@@ -37,13 +37,13 @@ static const char *expand_alias(const char *word) {
   return NULL;
 }
 
-void command_next_words(const char *parent, Arena *arena, Strings *words) {
-  const char *prefix = *parent ? arena_printf(arena, "%s ", parent) : "";
+void command_next_words(const char *parent, const char *start, Arena *arena, Strings *words) {
+  size_t skipped = *parent ? strlen(parent) + 1 : 0;
+  const char *prefix = *parent ? arena_printf(arena, "%s %s", parent, start) : start;
   for (const CommandGroup *group = COMMAND_GROUPS; group->title; group++) {
     for (const Command *command = group->commands; command->name; command++) {
-      if (!text_starts_with(command->name, prefix)) continue;
-      const char *rest = command->name + strlen(prefix),
-                 *word = arena_strndup(arena, rest, strcspn(rest, " "));
+      if ((*prefix && *command->name != *prefix) || !text_starts_with(command->name, prefix)) continue;
+      const char *rest = command->name + skipped, *word = arena_strndup(arena, rest, strcspn(rest, " "));
       bool is_new = true;
       vec_each (known, words) is_new &= !text_equals(*known, word);
       if (is_new) vec_push(words, word);
@@ -51,26 +51,29 @@ void command_next_words(const char *parent, Arena *arena, Strings *words) {
   }
 }
 
+static void explain_undefined(const char *parent, const char *word, Arena *arena, Error *error) {
+  Strings words = {0};
+  command_next_words(parent, "", arena, &words);
+  Suggestions near = {.wanted = word};
+  vec_each (candidate, &words) suggest_consider(&near, *candidate);
+  error_set(error, "Undefined command: \"%s%s%s\"%s", parent, *parent ? " " : "", word,
+            near.count ? suggest_text(&near, arena) : ". Try \"help\"");
+  vec_destroy(&words);
+}
+
 // Among subcommands the first in the table wins, so that `i lo` means locals, as in gdb.
 static const char *expand_word(const char *parent, const char *word, Arena *arena, Error *error) {
   Strings words = {0};
-  command_next_words(parent, arena, &words);
-  Suggestions near = {.wanted = word};
-  const char *exact = NULL, *first = NULL, *list = NULL;
-  vec_each (candidate, &words) {
-    suggest_consider(&near, *candidate);
-    if (!*word || !text_starts_with(*candidate, word)) continue;
-    if (text_equals(*candidate, word)) exact = *candidate;
-    list = list ? arena_printf(arena, "%s, %s", list, *candidate) : (first = *candidate);
-  }
+  if (*word) command_next_words(parent, word, arena, &words);
+  const char *found = words.count == 1 || (words.count && *parent) ? words.items[0] : NULL;
+  vec_each (candidate, &words)
+    if (text_equals(*candidate, word)) found = *candidate;
+  if (!words.count)
+    explain_undefined(parent, word, arena, error);
+  else if (!found)
+    error_set(error, "Ambiguous command \"%s\": %s", word, join_texts(words.items, words.count, arena));
   vec_destroy(&words);
-  if (exact || (first && (*parent || list == first))) return exact ? exact : first;
-  if (first)
-    error_set(error, "Ambiguous command \"%s\": %s", word, list);
-  else
-    error_set(error, "Undefined command: \"%s%s%s\"%s", parent, *parent ? " " : "", word,
-              near.count ? suggest_text(&near, arena) : ". Try \"help\"");
-  return NULL;
+  return found;
 }
 
 static const char *next_word(const char *text, Arena *arena) {
@@ -108,10 +111,9 @@ const Command *command_parse(const char *line, const char **arguments, Error *er
   if (name && !command) {
     Arena arena = {0};
     Strings words = {0};
-    command_next_words(name, &arena, &words);
-    const char *list = NULL;
-    vec_each (word, &words) list = list ? arena_printf(&arena, "%s, %s", list, *word) : *word;
-    error_set(error, "\"%s\" must be followed by one of: %s", name, list);
+    command_next_words(name, "", &arena, &words);
+    error_set(error, "\"%s\" must be followed by one of: %s", name,
+              join_texts(words.items, words.count, &arena));
     vec_destroy(&words);
     arena_destroy(&arena);
   }

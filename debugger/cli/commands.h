@@ -43,5 +43,5 @@ char *command_match(const char *line, const char **rest, Error *error);
 const Command *command_named(const char *name);
 // Both of those together.
 const Command *command_parse(const char *line, const char **arguments, Error *error);
-// Appends the different words that can follow `parent` (or ""), in the table's order.
-void command_next_words(const char *parent, Arena *arena, Strings *words);
+// Appends the different words that begin with `start` and can follow `parent` (or ""), in the table's order.
+void command_next_words(const char *parent, const char *start, Arena *arena, Strings *words);

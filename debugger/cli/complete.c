@@ -36,7 +36,7 @@ static void complete_command(Completer *completer, const char *text) {
   const char *before = arena_strndup(completer->arena, text, completer->word - text), *rest = "";
   char *parent = *before ? command_match(before, &rest, &(Error){0}) : xstrdup("");
   Strings words = {0};
-  if (parent && !*rest) command_next_words(parent, completer->arena, &words);
+  if (parent && !*rest) command_next_words(parent, completer->word, completer->arena, &words);
   vec_each (word, &words) offer(completer, *word, " ");
   vec_destroy(&words);
   free(parent);

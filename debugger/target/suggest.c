@@ -43,9 +43,15 @@ void suggest_consider(Suggestions *suggestions, const char *candidate) {
 
 const char *suggest_text(const Suggestions *suggestions, Arena *arena) {
   if (!suggestions->count) return "";
-  const char *list = suggestions->best[0];
-  for (size_t i = 1; i < suggestions->count; i++)
-    list =
-        arena_printf(arena, "%s%s%s", list, i + 1 < suggestions->count ? ", " : " or ", suggestions->best[i]);
-  return arena_printf(arena, ". Did you mean %s?", list);
+  size_t last = suggestions->count - 1;
+  return arena_printf(arena, ". Did you mean %s%s%s?", join_texts(suggestions->best, last, arena),
+                      last ? " or " : "", suggestions->best[last]);
+}
+
+const char *join_texts(const char *const *texts, size_t count, Arena *arena) {
+  Buffer list = {0};
+  for (size_t i = 0; i < count; i++) buffer_printf(&list, "%s%s", i ? ", " : "", texts[i]);
+  const char *text = arena_strdup(arena, buffer_text(&list));
+  buffer_destroy(&list);
+  return text;
 }

@@ -16,3 +16,6 @@ typedef struct Suggestions {
 void suggest_consider(Suggestions *suggestions, const char *candidate);
 // Returns ". Did you mean a or b?", or "" if nothing came near.
 const char *suggest_text(const Suggestions *suggestions, Arena *arena);
+
+// Returns "a, b, c".
+const char *join_texts(const char *const *texts, size_t count, Arena *arena);

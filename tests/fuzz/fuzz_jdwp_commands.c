@@ -7,6 +7,7 @@
 #include "common/jdwp_vendor.h"
 #include "common/vec.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/records.h"
 
 #include <errno.h>
 #include <jni.h>
@@ -17,6 +18,9 @@
 #include <unistd.h>
 
 enum { ESCAPE = 0xff, MAX_INPUT_BYTES = 4096, TICK_MICROS = 100 };
+
+// The VM's own data is reached only from memory that it maps, where LeakSanitizer does not look.
+__attribute__((visibility("default"))) int __lsan_is_turned_off(void) { return 1; }
 
 typedef struct Session {
   int socket;
@@ -190,6 +194,10 @@ static void send_input(const Session *s, Cursor in) {
   uint8_t header[JDWP_HEADER_BYTES] = {[9] = 1, [10] = 7};
   size_t left = MIN(cursor_left(&in), 9);
   if (left) send_bytes(s, memcpy(header, in.at, left), sizeof header);
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size_bytes, size_t most_bytes, unsigned seed) {
+  return mutate_records((Framing){.header_bytes = 3, .length_bytes = 1}, data, size_bytes, most_bytes, seed);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes) {
