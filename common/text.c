@@ -112,3 +112,19 @@ size_t text_edit_distance(const char *a, const char *b) {
   free(row);
   return distance;
 }
+
+char *text_take_word(char **text, bool *unmatched) {
+  char *start = *text + strspn(*text, WHITE_SPACE), *in = start, *out = start, quote = 0;
+  for (; *in && (quote || !strchr(WHITE_SPACE, *in)); in++) {
+    if (*in == quote)
+      quote = 0;
+    else if (!quote && (*in == '"' || *in == '\''))
+      quote = *in;
+    else
+      *out++ = *in;
+  }
+  if (unmatched) *unmatched = quote;
+  *text = in + (*in != '\0');
+  *out = '\0';
+  return in > start ? start : NULL;
+}

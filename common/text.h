@@ -6,6 +6,7 @@
 
 // What some editors put at the start of a UTF-8 file.
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define WHITE_SPACE " \t\r\n\f\v"
 
 typedef enum Utf8Kind {
   UTF8_STANDARD, // A lone surrogate takes three bytes.
@@ -23,6 +24,9 @@ void text_append_printable(Buffer *out, const char *text, size_t length);
 // How many insertions, deletions and replacements of a byte turn one text into the other, ignoring case. For
 // suggesting a name: it takes time in proportion to the product of the lengths.
 size_t text_edit_distance(const char *a, const char *b);
+// Cuts off the next word, in place, and removes its quotes, within which white space is part of it. Returns
+// NULL at the end of the text. `unmatched`, unless NULL, learns whether a quote was left open.
+char *text_take_word(char **text, bool *unmatched);
 
 static inline bool text_starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;

@@ -30,7 +30,7 @@ function(add_cmocka_tests prefix)
     endif()
     add_dependencies(${prefix}_tests ${name})
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/tests)
   endforeach()
 endfunction()
 

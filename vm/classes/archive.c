@@ -1,5 +1,7 @@
 #include "vm/classes/archive.h"
 
+#include "common/io.h"
+#include "vm/classes/archive_cache.h"
 #include "vm/classes/image.h"
 #include "vm/classes/loader.h"
 #include "vm/os/library.h"
@@ -10,6 +12,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 // Below the rest of low memory.
@@ -30,15 +33,23 @@ typedef struct ArchivedClass {
   uint32_t cls;  // 0 once claimed.
 } ArchivedClass;
 
-// The first bytes of the file, and of its mapping.
-typedef struct ArchiveHeader {
+// The first bytes of the file.
+typedef struct ArchiveLabel {
   uint64_t key, size_bytes;
+  // The file's modification time. While it has that, nobody has changed it, and it need not all be read.
+  int64_t sealed_seconds;
+  uint64_t checksum; // Of all that follows.
+} ArchiveLabel;
+
+typedef struct ArchiveHeader {
+  ArchiveLabel label;
   struct SymbolTable *symbols;
   Cursor module_graph;
   ArchivedClass classes[INDEX_CAPACITY]; // Open addressing by the hash of the name.
 } ArchiveHeader;
 
 static ArchiveHeader *archive;
+static bool is_missing; // None suits, though one could.
 
 static uint64_t suitable_key(void) { return hash_u64(library_build_id()) ^ image_identity(); }
 
@@ -48,14 +59,15 @@ static char *default_path(void) {
   return library_sibling(name);
 }
 
-// Returns 0 unless the file suits.
-static size_t suitable_size(int fd) {
-  struct stat status;
-  uint64_t key_and_size[2];
-  bool suits = pread(fd, key_and_size, sizeof key_and_size, 0) == sizeof key_and_size &&
-               fstat(fd, &status) == 0 && key_and_size[0] == suitable_key() &&
-               key_and_size[1] == (uint64_t)status.st_size;
-  return suits ? key_and_size[1] : 0;
+// Four independent lanes keep up with memory.
+static uint64_t checksum(const ArchiveHeader *header) {
+  uint64_t lanes[4] = {0}, words[COUNT_OF(lanes)];
+  const char *at = (const char *)(&header->label + 1), *end = (const char *)header + header->label.size_bytes;
+  for (; at + sizeof words <= end; at += sizeof words) {
+    memcpy(words, at, sizeof words);
+    for (size_t i = 0; i < COUNT_OF(lanes); i++) lanes[i] = hash_u64(lanes[i] ^ words[i]);
+  }
+  return hash_bytes(lanes, sizeof lanes) ^ hash_bytes(at, (size_t)(end - at));
 }
 
 static char *reserve(size_t size_bytes) {
@@ -75,24 +87,49 @@ static ArchiveHeader *load(int fd, size_t size_bytes) {
   return NULL;
 }
 
-static void try_file(const char *path) {
-  int fd = open(path, O_RDONLY | O_CLOEXEC);
-  if (fd < 0) return;
-  size_t size_bytes = suitable_size(fd);
-  if (size_bytes) archive = load(fd, size_bytes);
-  close(fd);
+static bool suits(int fd, const struct stat *status) {
+  ArchiveLabel label;
+  return pread(fd, &label, sizeof label, 0) == sizeof label && label.key == suitable_key() &&
+         label.size_bytes == (uint64_t)status->st_size;
+}
+
+static bool is_intact(const ArchiveHeader *header, const struct stat *status) {
+  bool is_sealed = status->st_mtime == header->label.sealed_seconds && !flags.VerifySharedSpaces;
+  return is_sealed || checksum(header) == header->label.checksum;
+}
+
+// Returns whether the file is a sound archive for this VM, even if there is no room to map it. Frees the
+// path, which may be NULL.
+static bool try_file(char *path, bool must_be_mine) {
+  int fd = path ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+  struct stat status;
+  bool sound = fd >= 0 && fstat(fd, &status) == 0 && (!must_be_mine || status.st_uid == geteuid()) &&
+               suits(fd, &status);
+  if (sound) archive = load(fd, status.st_size);
+  if (sound && archive && !is_intact(archive, &status)) {
+    fprintf(stderr, "cjvm: warning: the class archive %s is damaged, and is not used\n", path);
+    memory_release(archive, status.st_size);
+    archive = NULL;
+    sound = false;
+  }
+  if (fd >= 0) close(fd);
+  free(path);
+  return sound;
 }
 
 void archive_map(void) {
-  if (!flags.UseSharedSpaces || flags.DumpSharedSpaces || options.patch_modules.count || symbols_table())
+  if (!flags.UseSharedSpaces || flags.DumpSharedSpaces || options.patch_modules.count || symbols_table() ||
+      !image_is_in_place())
     return;
-  if (flags.SharedArchiveFile) try_file(flags.SharedArchiveFile);
-  if (!archive) {
-    char *path = default_path();
-    try_file(path);
-    free(path);
-  }
+  is_missing = !(flags.SharedArchiveFile && try_file(xstrdup(flags.SharedArchiveFile), false)) &&
+               !try_file(default_path(), false) && !try_file(archive_cache_path(suitable_key()), true);
   if (archive) symbols_adopt_table(archive->symbols);
+}
+
+void archive_supply_if_missing(void) {
+  // An embedding program would be left with a child that it knows nothing of.
+  if (is_missing && flags.AutoCreateSharedArchive && options_property("sun.java.launcher"))
+    archive_cache_fill(suitable_key());
 }
 
 static ArchivedClass *find_entry(ArchiveHeader *header, const Symbol *name) {
@@ -146,14 +183,20 @@ static void list_classes(ArchiveHeader *header) {
   *boot_loader = (Loader){0};
 }
 
+// It is on the disk before it gets its name, so that a power failure cannot leave it sealed but hollow.
+static bool write_sealed(int fd, const ArchiveHeader *header) {
+  struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = header->label.sealed_seconds}};
+  return write_all(fd, header, header->label.size_bytes) && futimens(fd, times) == 0 && fsync(fd) == 0;
+}
+
 // A VM that has the old file mapped keeps it.
-static bool replace_file(const char *path, const void *data, size_t size_bytes, Error *error) {
+static bool replace_file(const char *path, const ArchiveHeader *header, Error *error) {
   char *temporary = xasprintf("%s.%d", path, getpid());
-  FILE *file = fopen(temporary, "wbxe");
-  bool complete = file && fwrite(data, size_bytes, 1, file) == 1;
-  bool done = (file && fclose(file) == 0 && complete && rename(temporary, path) == 0) ||
+  int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+  bool done = (fd >= 0 && write_sealed(fd, header) && rename(temporary, path) == 0) ||
               error_set_errno(error, "Cannot write %s", path);
-  if (file && !done) unlink(temporary);
+  if (fd >= 0) close(fd);
+  if (fd >= 0 && !done) unlink(temporary);
   free(temporary);
   return done;
 }
@@ -164,14 +207,17 @@ bool archive_write(Error *error) {
   if (boot_loader->classes.count >= INDEX_CAPACITY)
     return error_set(error, "An archive holds fewer than %d classes", INDEX_CAPACITY);
   list_classes(header);
-  header->key = suitable_key();
   header->symbols = symbols_table();
-  header->size_bytes = (uintptr_t)metaspace_region_used_end() - ARCHIVE_ADDRESS;
-  if (header->size_bytes > ARCHIVE_LIMIT_BYTES)
+  // The seal lies in the past, so that even a change within the same second breaks it.
+  header->label = (ArchiveLabel){.key = suitable_key(),
+                                 .size_bytes = (uintptr_t)metaspace_region_used_end() - ARCHIVE_ADDRESS,
+                                 .sealed_seconds = time(NULL) - 2};
+  if (header->label.size_bytes > ARCHIVE_LIMIT_BYTES)
     return error_set(error, "The classes take more than the %zu MiB that an archive holds",
                      ARCHIVE_LIMIT_BYTES / MIB);
+  header->label.checksum = checksum(header);
   char *path = flags.SharedArchiveFile ? xstrdup(flags.SharedArchiveFile) : default_path();
-  bool written = replace_file(path, header, header->size_bytes, error);
+  bool written = replace_file(path, header, error);
   free(path);
   return written;
 }

@@ -128,6 +128,6 @@ void primitives_init(Thread *t) {
     cls->element_type = type;
     class_set_display(cls, NULL, false);
     if (!class_make_mirror(t, cls, NULL, NULL) || (type != TYPE_VOID && !class_array_of(t, cls)))
-      fatal("the heap is too small to start");
+      cannot_continue("the heap is too small to start");
   }
 }

@@ -56,7 +56,7 @@ static void load_libzip(void) {
   char *path = xasprintf("%s/lib/libzip.so", options.java_home);
   void *library = dlopen(path, RTLD_LAZY);
   free(path);
-  if (!library) fatal("%s", dlerror());
+  if (!library) cannot_continue("%s", dlerror());
   zip.open = dlsym(library, "ZIP_Open");
   zip.find = dlsym(library, "ZIP_FindEntry");
   zip.read = dlsym(library, "ZIP_ReadEntry");

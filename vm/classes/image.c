@@ -38,6 +38,7 @@ static struct {
   const char *strings;
   size_t resources_bytes;
   uint64_t identity;
+  bool is_in_place;
 } image;
 
 static bool read_index(const ImageHeader *header, size_t size_bytes) {
@@ -71,11 +72,13 @@ bool image_open(const char *java_home, Error *error) {
   if (!read_index(memory, status.st_size)) return error_set(error, "%s is not a run-time image", image.path);
   uint64_t facts[] = {(uintptr_t)memory, status.st_size, status.st_mtime,
                       hash_bytes(memory, sizeof(ImageHeader))};
+  image.is_in_place = memory == (void *)HEAP_MEMORY_END;
   image.identity = hash_bytes(facts, sizeof facts);
   return true;
 }
 
 uint64_t image_identity(void) { return image.identity; }
+bool image_is_in_place(void) { return image.is_in_place; }
 
 static uint32_t path_slot(const char *path, uint32_t hash) {
   for (; *path; path++) hash = (hash * HASH_MULTIPLIER) ^ (uint8_t)*path;
@@ -119,9 +122,9 @@ static ClassBytes decompress(const char *module, const char *resource) {
     char *path = xasprintf("%s/lib/libjimage.so", image.java_home);
     library = dlopen(path, RTLD_LAZY);
     free(path);
-    if (!library) fatal("%s", dlerror());
+    if (!library) cannot_continue("%s", dlerror());
     reader = ((void *(*)(const char *, int32_t *))dlsym(library, "JIMAGE_Open"))(image.path, &(int32_t){0});
-    if (!reader) fatal("libjimage cannot read %s", image.path);
+    if (!reader) cannot_continue("libjimage cannot read %s", image.path);
   }
   int64_t (*find)(void *, const char *, const char *, const char *, int64_t *) =
       dlsym(library, "JIMAGE_FindResource");
@@ -140,6 +143,7 @@ ClassBytes image_find_class(const char *module, const char *class_name) {
   Location location = {0};
   if (!find_location(path, location)) return (ClassBytes){0};
   if (location[AT_COMPRESSED_SIZE]) return decompress(module, path + module_length + 2);
-  if (location[AT_OFFSET] + location[AT_SIZE] > image.resources_bytes) fatal("%s is cut short", image.path);
+  if (location[AT_OFFSET] + location[AT_SIZE] > image.resources_bytes)
+    cannot_continue("%s is cut short", image.path);
   return (ClassBytes){image.resources + location[AT_OFFSET], location[AT_SIZE], false};
 }

@@ -11,7 +11,9 @@ typedef struct ClassBytes {
 } ClassBytes;
 
 bool image_open(const char *java_home, Error *error);
-// A number that changes with the file's contents, and with the address at which it is mapped.
+// A number that changes with the file's contents, and with its address.
 uint64_t image_identity(void);
+// Whether it is mapped at the address that archived classes expect.
+bool image_is_in_place(void);
 // Thread-safe.
 ClassBytes image_find_class(const char *module, const char *class_name);

@@ -56,13 +56,13 @@ Field *optional_field(const Class *cls, const char *name) {
 
 Field *known_field(const Class *cls, const char *name) {
   Field *field = optional_field(cls, name);
-  if (!field) fatal("this JDK's %s has no field %s", cls->name->text, name);
+  if (!field) cannot_continue("this JDK's %s has no field %s", cls->name->text, name);
   return field;
 }
 
 Method *known_method(const Class *cls, const char *name, const char *descriptor) {
   Method *method = class_find_method(cls, symbol_of(name), symbol_of(descriptor));
-  if (!method) fatal("this JDK's %s has no method %s%s", cls->name->text, name, descriptor);
+  if (!method) cannot_continue("this JDK's %s has no method %s%s", cls->name->text, name, descriptor);
   return method;
 }
 
@@ -76,13 +76,13 @@ static void find_offsets(void) {
 
 void classes_load_known(Thread *t) {
   Error error;
-  if (!image_open(options.java_home, &error)) fatal("%s", error.message);
+  if (!image_open(options.java_home, &error)) cannot_continue("%s", error.message);
   archive_map();
   loaders_init();
   boot_path_init();
   for (size_t i = 0; i < COUNT_OF(known_classes); i++) {
     *known_classes[i].cls = class_try_boot(t, symbol_of(known_classes[i].name));
-    if (!*known_classes[i].cls) fatal("this JDK has no class %s", known_classes[i].name);
+    if (!*known_classes[i].cls) cannot_continue("this JDK has no class %s", known_classes[i].name);
   }
 }
 
@@ -95,6 +95,6 @@ void classes_init(Thread *t) {
   // The constant values of static fields need byte[].
   primitives_init(t);
   for (Class *cls = early_classes; cls; cls = cls->next_in_loader)
-    if (!class_make_mirror(t, cls, NULL, NULL)) fatal("the heap is too small to start");
+    if (!class_make_mirror(t, cls, NULL, NULL)) cannot_continue("the heap is too small to start");
   known.ObjectArray = class_array_of(t, known.Object);
 }

@@ -33,7 +33,7 @@ static Chunk *carve(size_t size_bytes) {
   if (size_bytes > (size_t)(chunks.end - chunks.next)) {
     size_t region_bytes = MAX(REGION_BYTES, size_bytes);
     chunks.next = memory_reserve_low(region_bytes);
-    if (!chunks.next) fatal("there is no address space left for class metadata");
+    if (!chunks.next) cannot_continue("there is no address space left for class metadata");
     chunks.end = chunks.next + region_bytes;
   }
   chunks.next += size_bytes;

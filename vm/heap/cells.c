@@ -47,8 +47,9 @@ static void add_chunk(CellKind kind) {
   } else if (chunk == LOW_CHUNKS) {
     store_relaxed(&pool.high, memory_reserve((size_t)(MAX_CHUNKS - LOW_CHUNKS) * CHUNK_BYTES));
   }
-  if (!pool.chunks || !first_cell(chunk) || chunk == MAX_CHUNKS)
-    fatal("there are too many global references");
+  if (chunk == MAX_CHUNKS) fatal("there are too many global references");
+  if (!pool.chunks || !(chunk < LOW_CHUNKS ? pool.low : pool.high))
+    cannot_continue("there is no address space for global references");
   pool.chunks[chunk] = kind;
   for (size_t i = CHUNK_CELLS; i--;) push_free(first_cell(chunk) + i, kind);
   store_release(&pool.chunk_count, chunk + 1);

@@ -8,13 +8,13 @@
 
 enum { REGION_BITMAP_WORDS = REGION_WORDS / 64 };
 
-static Ref *destinations;  // For each word of the bitmap.
 static Ref first_moved;    // Objects below stay where they are.
 static size_t next_region; // An index into marks.used.
 
 static inline Ref destination(Ref ref) {
   if (ref < first_moved) return ref;
-  return destinations[ref / 64] + __builtin_popcountll(marks.bits[ref / 64] & ~(UINT64_MAX << ref % 64));
+  return marks.destinations[ref / 64] +
+         __builtin_popcountll(marks.bits[ref / 64] & ~(UINT64_MAX << ref % 64));
 }
 
 static size_t region_dead_words(uint32_t region) {
@@ -54,12 +54,11 @@ static Ref fill_gaps(Ref end) {
 
 // Returns the new top of the old generation.
 static Ref plan_destinations(void) {
-  if (!destinations) destinations = spaces_new_table(sizeof *destinations, CARD_SHIFT);
   Ref next = first_moved / REGION_WORDS * REGION_WORDS;
   vec_each (region, &marks.used) {
     if (*region < first_moved / REGION_WORDS) continue;
     for (size_t i = (size_t)*region * REGION_BITMAP_WORDS, end = i + REGION_BITMAP_WORDS; i < end; i++) {
-      destinations[i] = next;
+      marks.destinations[i] = next;
       next += __builtin_popcountll(marks.bits[i]);
     }
   }

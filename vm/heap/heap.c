@@ -3,6 +3,7 @@
 
 #include "common/clock.h"
 #include "vm/heap/collection.h"
+#include "vm/heap/marks.h"
 #include "vm/heap/pages.h"
 #include "vm/heap/sizing.h"
 #include "vm/heap/spaces.h"
@@ -91,6 +92,7 @@ static void touch(const Space *space, size_t size_bytes) {
 
 bool heap_init(Error *error) {
   if (!choose_collector(error) || !sizing_init(collector->collects, error)) return false;
+  marks_init();
   if (flags.AlwaysPreTouch) {
     touch(&spaces.old, sizing.old_capacity_bytes);
     touch(&spaces.eden, flags.InitialHeapSize);

@@ -9,11 +9,13 @@ static void list_regions(const Space *space) {
     if (!marks.used.count || vec_last(&marks.used) < region) vec_push(&marks.used, region);
 }
 
+void marks_init(void) {
+  marks.bits = spaces_new_table(sizeof *marks.bits, CARD_SHIFT);
+  marks.destinations = spaces_new_table(sizeof *marks.destinations, CARD_SHIFT);
+  marks.regions = spaces_new_table(sizeof *marks.regions, REGION_SHIFT);
+}
+
 void marks_begin(void) {
-  if (!marks.bits) {
-    marks.bits = spaces_new_table(sizeof *marks.bits, CARD_SHIFT);
-    marks.regions = spaces_new_table(sizeof *marks.regions, REGION_SHIFT);
-  }
   bool from_first = spaces.from.start < spaces.to.start;
   list_regions(&spaces.old);
   list_regions(&spaces.eden);

@@ -16,12 +16,15 @@ typedef struct Region {
 
 typedef struct Marks {
   uint64_t *bits;
+  Ref *destinations;  // Where compaction moves the first live word under each word of the bitmap.
   Region *regions;    // Indexed by Ref / REGION_WORDS.
   VEC(uint32_t) used; // The regions that hold objects, in ascending order.
 } Marks;
 
 extern Marks marks;
 
+// Reserves the tables at the start, so that no collection can fail for want of them.
+void marks_init(void);
 // Nothing is marked afterwards, or outside a marking.
 void marks_begin(void);
 void marks_clear(void);

@@ -56,12 +56,14 @@ static bool reserve_heap(uint64_t memory_bytes, Error *error) {
   if (given && flags.InitialHeapSize > flags.MaxHeapSize)
     return error_set(error, "Initial heap size set to a larger value than the maximum heap size");
   if (given && flags.MaxHeapSize < SMALLEST_HEAP_BYTES) return error_set(error, "Too small maximum heap");
-  size_t wanted =
-      given ? flags.MaxHeapSize : MAX(default_max_heap_bytes(memory_bytes), flags.InitialHeapSize);
+  // Under ulimit -v, the default leaves most of the address space to threads, code and the JDK.
+  size_t wanted = given ? flags.MaxHeapSize
+                        : MAX(MIN(default_max_heap_bytes(memory_bytes), limits_address_space_bytes() / 4),
+                              flags.InitialHeapSize);
   if (MAX(flags.MaxHeapSize, flags.InitialHeapSize) > LARGEST_HEAP_BYTES)
     fprintf(stderr, "cjvm: warning: the heap is limited to %zu MiB\n", LARGEST_HEAP_BYTES / MIB);
   size_t size_bytes = align_up(clamp(wanted, SMALLEST_HEAP_BYTES, LARGEST_HEAP_BYTES), HEAP_ALIGNMENT);
-  // A default that the address space does not allow (ulimit -v) gives way.
+  // A default that the address space has no room for gives way.
   while (!spaces_reserve(size_bytes)) {
     if (given || size_bytes / 2 < MAX(flags.InitialHeapSize, SMALLEST_HEAP_BYTES))
       return error_set(error, "Could not reserve enough space for %zuKB object heap", size_bytes / KIB);

@@ -13,7 +13,7 @@ static char *untouched_start, *untouched_end;
 void *spaces_new_table(size_t entry_bytes, unsigned shift) {
   uintptr_t first = (uintptr_t)spaces.start >> shift, last = (uintptr_t)spaces.end >> shift;
   char *table = memory_reserve((last - first + 1) * entry_bytes);
-  if (!table) fatal("there is no address space for the collector's tables");
+  if (!table) cannot_continue("there is no address space for the collector's tables");
   return (void *)((uintptr_t)table - first * entry_bytes);
 }
 
@@ -22,7 +22,7 @@ bool spaces_reserve(size_t size_bytes) {
   if (!start) return false;
   char *end = start + size_bytes;
   heap_cards = memory_reserve_low(align_up(((uintptr_t)end >> CARD_SHIFT) + sizeof(uint64_t), MIB));
-  if (!heap_cards) fatal("there is no address space for the card table");
+  if (!heap_cards) cannot_continue("there is no address space for the card table");
   Space empty = {end, end, end};
   spaces = (Spaces){start, end, .old = {start, start, end}, .eden = empty, .from = empty, .to = empty};
   spaces.card_objects = spaces_new_table(sizeof(Ref), CARD_SHIFT);

@@ -8,7 +8,7 @@ extern const BuiltinTable *const tables_end[] __asm__("__stop_vm_builtins");
 
 static Builtin find_in_table(const BuiltinTable *table, const Method *method) {
   for (const BuiltinEntry *entry = table->entries; entry < table->entries + table->count; entry++)
-    if (strcmp(entry->name, method->name->text) == 0 &&
+    if ((!entry->name || strcmp(entry->name, method->name->text) == 0) &&
         (!entry->descriptor || strcmp(entry->descriptor, method->descriptor->text) == 0))
       return entry->function;
   return NULL;

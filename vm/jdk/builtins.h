@@ -12,8 +12,7 @@
 #include "vm/classes/class.h"
 
 typedef struct BuiltinEntry {
-  const char *name;
-  const char *descriptor; // NULL for any.
+  const char *name, *descriptor; // NULL for any.
   Builtin function;
 } BuiltinEntry;
 

@@ -1,99 +1,23 @@
 #include "vm/launcher/arguments.h"
 
 #include "common/text.h"
+#include "vm/launcher/argument_list.h"
 #include "vm/launcher/foreign_flags.h"
 #include "vm/runtime/flags.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 #define JDWP_AGENT "jdwp"
 
 enum { MIN_STACK_KIB = 136 };
 
-EmbedderHooks embedder_hooks;
-
-typedef struct Argument {
-  char *text; // Lasts as long as the VM.
-  FlagOrigin origin;
-} Argument;
-
 typedef struct Parser {
-  VEC(Argument) arguments;
+  ArgumentList arguments;
   Argument current;
   Buffer without_effect; // Options for one warning, each after a space.
   bool unrecognized;     // Why the current option failed.
   Error *error;
 } Parser;
-
-// ---- Gathering
-
-// Splits at white space outside quotes. Lines of a file may end in CRLF.
-static bool add_words(Parser *parser, const char *text, const char *prefix, FlagOrigin origin);
-
-static bool add_file(Parser *parser, const char *path, const char *prefix) {
-  Buffer contents = {0};
-  bool ok = buffer_read_file(&contents, path, parser->error);
-  const char *text = buffer_text(&contents);
-  if (text_starts_with(text, BYTE_ORDER_MARK)) text += strlen(BYTE_ORDER_MARK);
-  ok = ok && (add_words(parser, text, prefix, ORIGIN_CONFIG_FILE) || error_prefix(parser->error, "%s", path));
-  buffer_destroy(&contents);
-  return ok;
-}
-
-static bool add_argument(Parser *parser, char *text, FlagOrigin origin) {
-  bool is_options_file = text_starts_with(text, "-XX:VMOptionsFile=");
-  if (!is_options_file && !text_starts_with(text, "-XX:Flags=")) {
-    vec_push(&parser->arguments, (Argument){text, origin});
-    return true;
-  }
-  bool ok = origin == ORIGIN_CONFIG_FILE
-                ? error_set(parser->error, "A file of options may not name another: %s", text)
-                : add_file(parser, strchr(text, '=') + 1, is_options_file ? "" : "-XX:");
-  free(text);
-  return ok;
-}
-
-static bool add_words(Parser *parser, const char *text, const char *prefix, FlagOrigin origin) {
-  while (*(text += strspn(text, " \t\r\n\f\v"))) {
-    if (*text == '#' && origin == ORIGIN_CONFIG_FILE) {
-      text += strcspn(text, "\r\n");
-      continue;
-    }
-    Buffer word = {0};
-    buffer_puts(&word, prefix);
-    char quote = 0;
-    for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
-      if (*text == quote)
-        quote = 0;
-      else if (!quote && (*text == '"' || *text == '\''))
-        quote = *text;
-      else
-        buffer_u8(&word, *text);
-    }
-    if (!add_argument(parser, buffer_take(&word), origin)) return false;
-    if (quote) return error_set(parser->error, "Unmatched quote");
-  }
-  return true;
-}
-
-static bool add_environment(Parser *parser, const char *variable) {
-  const char *text = secure_getenv(variable);
-  if (!text) return true;
-  fprintf(stderr, "Picked up %s: %s\n", variable, text);
-  return add_words(parser, text, "", ORIGIN_ENVIRONMENT) || error_prefix(parser->error, "%s", variable);
-}
-
-static bool add_given(Parser *parser, const JavaVMOption *option) {
-  const char *text = option->optionString;
-  if (text_equals(text, "exit"))
-    embedder_hooks.exit = option->extraInfo;
-  else if (text_equals(text, "abort"))
-    embedder_hooks.abort = option->extraInfo;
-  else if (!text_equals(text, "vfprintf"))
-    return add_argument(parser, xstrdup(text), ORIGIN_COMMAND_LINE);
-  return true;
-}
 
 // ---- Flags
 
@@ -414,9 +338,8 @@ static bool apply_all(Parser *parser, bool embedder_is_lenient) {
 
 bool arguments_parse(const JavaVMInitArgs *arguments, Error *error) {
   Parser parser = {.error = error};
-  bool ok = add_environment(&parser, "JAVA_TOOL_OPTIONS");
-  for (jint i = 0; ok && i < arguments->nOptions; i++) ok = add_given(&parser, &arguments->options[i]);
-  ok = ok && add_environment(&parser, "_JAVA_OPTIONS") && apply_all(&parser, arguments->ignoreUnrecognized);
+  bool ok = argument_list_gather(&parser.arguments, arguments, error) &&
+            apply_all(&parser, arguments->ignoreUnrecognized);
   if (ok && parser.without_effect.length)
     fprintf(stderr, "cjvm: warning: these options have no effect here:%s\n",
             buffer_text(&parser.without_effect));

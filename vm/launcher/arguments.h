@@ -5,12 +5,5 @@
 
 #include <jni.h>
 
-// The functions that an embedding program may pass as the options "exit" and "abort".
-typedef struct EmbedderHooks {
-  void (*exit)(jint status);
-  void (*abort)(void);
-} EmbedderHooks;
-extern EmbedderHooks embedder_hooks;
-
 // Fills `options` and `flags` from JAVA_TOOL_OPTIONS, the arguments and _JAVA_OPTIONS, in that order.
 bool arguments_parse(const JavaVMInitArgs *arguments, Error *error);

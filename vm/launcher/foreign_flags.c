@@ -33,9 +33,8 @@ static const char without_effect[] =
     "TrimNativeHeapInterval UseCGroupMemoryLimitForHeap UseCompactObjectHeaders UseCompressedStrings "
     "UseContainerCpuShares UseHugeTLBFS UseLargePages* UseSHM UseStringCache "
     // Class-data sharing.
-    "AOT* ArchiveClassesAtExit AutoCreateSharedArchive ExtraSharedClassListFile "
+    "AOT* ArchiveClassesAtExit ExtraSharedClassListFile "
     "RecordDynamicDumpInfo RequireSharedSpaces SharedBaseAddress "
-    "VerifySharedSpaces "
     // The compilers.
     "AggressiveOpts AllocatePrefetch* AutoBoxCacheMax C1* CICompilerCount* CodeCache* CompilationMode "
     "CompileCommand CompileCommandFile CompileThresholdScaling CompilerDirectivesFile "

@@ -112,6 +112,19 @@ static JliList *expand_arguments(const Jli *jli, int argc, char **argv) {
   return arguments;
 }
 
+// Follows the library's own help, on the same stream.
+static void add_to_help(const char *option) {
+  if (!text_equals(option, "--help") && !text_equals(option, "-help") && !text_equals(option, "-h") &&
+      !text_equals(option, "-?"))
+    return;
+  fputs("cjvm runs on the JDK in JAVA_HOME, else on that of the java on PATH. Examples:\n"
+        "    cjvm -jar app.jar\n"
+        "    cjvm Main.java\n"
+        "    cjvm -Xmx20m -XX:+HeapDumpOnOutOfMemoryError Main    leave a heap dump for cjmat\n"
+        "    cjvm -XX:+Help                                       describe every -XX flag\n",
+        text_equals(option, "--help") ? stdout : stderr);
+}
+
 #ifdef __SANITIZE_ADDRESS__
 // The leak checker cannot see the pointers in class metadata, and the JDK's libraries free nothing at exit.
 __attribute__((visibility("default"))) int __lsan_is_turned_off(void) { return true; }
@@ -125,6 +138,8 @@ int main(int argc, char **argv) {
   Jli jli = open_jli(java_home);
   free(java_home);
   JliList *arguments = expand_arguments(&jli, argc, argv);
-  return jli.launch((int)arguments->count - 1, arguments->items, 0, NULL, 0, NULL, version, "0.0", "cjvm",
-                    "openjdk", false, true, false, 0);
+  int status = jli.launch((int)arguments->count - 1, arguments->items, 0, NULL, 0, NULL, version, "0.0",
+                          "cjvm", "openjdk", false, true, false, 0);
+  if (argc == 2) add_to_help(argv[1]);
+  return status;
 }

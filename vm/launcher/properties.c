@@ -1,15 +1,23 @@
 #include "vm/launcher/properties.h"
 
+#include "common/text.h"
 #include "vm/jdk/entry.h"
 #include "vm/jdk/string_arrays.h"
+#include "vm/os/java_home.h"
 #include "vm/runtime/options.h"
 
 #include <inttypes.h>
 
-// Where OpenJDK's builds, Debian's among them, look for JNI libraries.
-#define SYSTEM_LIBRARY_PATH                                                                           \
-  "/usr/java/packages/lib:/usr/lib/" CJ_MULTIARCH "/jni:/lib/" CJ_MULTIARCH ":/usr/lib/" CJ_MULTIARCH \
-  ":/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib"
+// Where the JDK's own VM looks for JNI libraries. Debian and Ubuntu add their folders; an image made by jlink
+// does not say whose it is, and gets them too.
+static const char *system_library_path(void) {
+  char *maker = java_home_fact(options.java_home, "IMPLEMENTOR", &(Error){0});
+  bool is_debian = !maker || text_equals(maker, "Debian") || text_equals(maker, "Ubuntu");
+  free(maker);
+  return is_debian ? "/usr/java/packages/lib:/usr/lib/" CJ_MULTIARCH "/jni:/lib/" CJ_MULTIARCH
+                     ":/usr/lib/" CJ_MULTIARCH ":/usr/lib/jni:/lib:/usr/lib"
+                   : "/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib";
+}
 
 static void set_default(const char *key, const char *value) {
   if (!options_property(key)) options_set_property(key, value);
@@ -26,7 +34,7 @@ static void define_paths(void) {
   options_set_property("sun.boot.library.path",
                        xasprintf("%s/lib%s%s", options.java_home, more ? ":" : "", more ?: ""));
   const char *first = getenv("LD_LIBRARY_PATH");
-  set_default("java.library.path", first ? xasprintf("%s:" SYSTEM_LIBRARY_PATH, first) : SYSTEM_LIBRARY_PATH);
+  set_default("java.library.path", xasprintf("%s%s%s", first ?: "", first ? ":" : "", system_library_path()));
   set_default("java.class.path", getenv("CLASSPATH") ?: "");
   if (options.boot_class_path_append)
     options_set_property("jdk.boot.class.path.append", options.boot_class_path_append);

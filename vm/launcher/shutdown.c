@@ -1,8 +1,9 @@
 #include "vm/launcher/shutdown.h"
 
+#include "vm/classes/archive.h"
 #include "vm/debug/debug.h"
 #include "vm/jdk/entry.h"
-#include "vm/launcher/arguments.h"
+#include "vm/launcher/argument_list.h"
 #include "vm/launcher/sharing/dump.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/exceptions.h"
@@ -23,6 +24,7 @@ static void stop_vm(Thread *t) {
   world_stop(t);
   if (flags.DumpLoadedClassList) sharing_write_list();
   service_exit();
+  archive_supply_if_missing();
 }
 
 void shutdown_when_idle(Thread *t) {

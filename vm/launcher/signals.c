@@ -80,7 +80,7 @@ static void *run_dispatcher(void *argument UNUSED) {
   pthread_sigmask(SIG_SETMASK, &none, NULL);
   int number = await_signal();
   Thread *t = thread_attach(true, false);
-  if (!t) fatal("no memory to handle signal %d", number);
+  if (!t) cannot_continue("no memory to handle signal %d", number);
   t->unobserved = true;
   thread_create_object(t, system_thread_group, "Signal Dispatcher");
   t->exception = NULL;
@@ -98,7 +98,7 @@ void signals_start_dispatcher(void) {
   pthread_attr_setstacksize(&attributes, DISPATCHER_STACK_BYTES);
   pthread_t thread;
   if (pthread_create(&thread, &attributes, run_dispatcher, NULL) != 0)
-    fatal("cannot start the signal thread");
+    cannot_continue("there is no memory or thread for handling signals");
   pthread_attr_destroy(&attributes);
 }
 

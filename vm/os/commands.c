@@ -38,6 +38,12 @@ void run_flag_commands(const char *flag_name, const char *commands) {
   dprintf(STDOUT_FILENO, "# -XX:%s=\"%s\"\n", flag_name, commands);
   char expanded[MAX_COMMANDS_BYTES], *rest = expanded;
   expand_process_id(expanded, sizeof expanded, commands);
+  // Half a command may do something else than the whole.
+  if (strlen(expanded) == sizeof expanded - 1) {
+    dprintf(STDOUT_FILENO, "# They are not run, since they have more than %d bytes\n",
+            MAX_COMMANDS_BYTES - 2);
+    return;
+  }
   while (rest) {
     char *command = strsep(&rest, ";");
     command += strspn(command, " ");

@@ -39,19 +39,25 @@ char *java_home_find(Error *error) {
   return home;
 }
 
-char *java_home_version(const char *home, Error *error) {
-  static const char key[] = "JAVA_VERSION=\"";
-  char *path = xasprintf("%s/release", home), *version = NULL;
+char *java_home_fact(const char *home, const char *name, Error *error) {
+  char *path = xasprintf("%s/release", home), *key = xasprintf("\n%s=\"", name), *value = NULL;
   Buffer release = {0};
+  buffer_puts(&release, "\n");
   if (buffer_read_file(&release, path, error)) {
     const char *line = strstr(buffer_text(&release), key);
     if (line)
-      version = xstrndup(line + strlen(key), strcspn(line + strlen(key), "\""));
+      value = xstrndup(line + strlen(key), strcspn(line + strlen(key), "\""));
     else
-      error_set(error, "%s has no JAVA_VERSION", path);
+      error_set(error, "%s has no %s", path, name);
   }
-  if (!version) error_prefix(error, "%s is not a JDK that cjvm can use (17, 21 or 25; see JAVA_HOME)", home);
   buffer_destroy(&release);
+  free(key);
   free(path);
+  return value;
+}
+
+char *java_home_version(const char *home, Error *error) {
+  char *version = java_home_fact(home, "JAVA_VERSION", error);
+  if (!version) error_prefix(error, "%s is not a JDK that cjvm can use (17, 21 or 25; see JAVA_HOME)", home);
   return version;
 }

@@ -7,5 +7,7 @@
 char *java_home_find(Error *error);
 // The JDK that holds a file such as bin/java or lib/libjli.so, or NULL if there is no such file.
 char *java_home_of_file(const char *path);
-// The JAVA_VERSION of the JDK's `release` file, such as 17.0.15.
+// A value in the JDK's `release` file, or NULL.
+char *java_home_fact(const char *home, const char *name, Error *error);
+// Its JAVA_VERSION, such as 17.0.15.
 char *java_home_version(const char *home, Error *error);

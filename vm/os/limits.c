@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -128,4 +129,9 @@ uint32_t limits_processor_count(bool in_container) {
   uint64_t count = CPU_COUNT_S(sizeof allowed, allowed);
   uint64_t quota = in_container ? least_in_groups("cpu", processor_quota) : UNLIMITED;
   return MAX(MIN(count, quota), 1);
+}
+
+uint64_t limits_address_space_bytes(void) {
+  struct rlimit limit;
+  return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur : UNLIMITED;
 }

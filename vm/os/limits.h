@@ -11,3 +11,5 @@ uint64_t limits_memory_bytes(bool in_container);
 uint32_t limits_processor_count(bool in_container);
 // What could be allocated now without swapping or meeting a limit.
 uint64_t limits_available_memory_bytes(bool in_container);
+// As ulimit -v has set it, else UINT64_MAX.
+uint64_t limits_address_space_bytes(void);

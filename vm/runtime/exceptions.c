@@ -95,7 +95,7 @@ bool throw_receiver_bound(Thread *t, const Class *receiver, const Class *bound, 
 }
 
 bool throw_stack_overflow(Thread *t) {
-  if (!stack_overflow_class) fatal("the stack is too small for the VM to start");
+  if (!stack_overflow_class) cannot_continue("the stack is too small for the VM to start");
   HANDLE_SCOPE(t);
   t->exception = NULL;
   Handle error = handle_new(t, heap_allocate(t, stack_overflow_class));
@@ -108,7 +108,7 @@ bool throw_stack_overflow(Thread *t) {
 bool throw_out_of_memory(Thread *t, const char *message) {
   size_t kind = COUNT_OF(exhaustions) - 1;
   while (kind && !text_equals(exhaustions[kind], message)) kind--;
-  if (!shared_errors[kind]) fatal("the heap is too small for the VM to start (%s)", message);
+  if (!shared_errors[kind]) cannot_continue("the heap is too small for the VM to start (%s)", message);
   t->exception = NULL;
   if (hooks.out_of_memory) hooks.out_of_memory(t, message);
   t->exception = *shared_errors[kind];

@@ -18,6 +18,7 @@
   X(GC_START, "gc,start") \
   X(GC_TASK, "gc,task") \
   X(CLASS_LOAD, "class,load") \
+  X(CLASS_LOAD_CAUSE, "class,load,cause") /* Has no lines; ClassLoadingMXBean.isVerbose asks for it. */ \
   X(CLASS_UNLOAD, "class,unload")
 
 typedef enum LogTopic {

@@ -3,6 +3,7 @@
 #include "common/alloc.h"
 #include "common/buffer.h"
 #include "common/clock.h"
+#include "common/io.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -87,11 +88,7 @@ static void report_failure(LogFile *file) {
 }
 
 void log_file_write(LogFile *file, const char *text, size_t length) {
-  for (size_t done = 0; done < length;) {
-    ssize_t count = TEMP_FAILURE_RETRY(write(file->fd, text + done, length - done));
-    if (count < 0) return report_failure(file);
-    done += count;
-  }
+  if (!write_all(file->fd, text, length)) return report_failure(file);
   file->written_bytes += length;
   if (!file->archive_count || !file->limit_bytes || file->written_bytes < file->limit_bytes) return;
   close(file->fd);

@@ -79,6 +79,8 @@
   X(SIZE, MaxMetaspaceSize, 0, "The most memory for class metadata; 0 for as much as there is room for") \
   X(BOOL, UseSharedSpaces, true, "Start from a class archive if one suits (off with -Xshare:off)") \
   X(BOOL, DumpSharedSpaces, false, "Write a class archive and exit (-Xshare:dump)") \
+  X(BOOL, AutoCreateSharedArchive, true, "If no class archive suits, leave one in the user's cache for next time") \
+  X(BOOL, VerifySharedSpaces, false, "Check the class archive's contents even if the file seems unchanged") \
   X(TEXT, SharedArchiveFile, NULL, "The class archive, instead of the one beside libjvm.so") \
   X(TEXT, SharedClassListFile, NULL, "What -Xshare:dump archives, instead of the list beside libjvm.so") \
   X(TEXT, DumpLoadedClassList, NULL, "The file to which to write such a list at exit") \

@@ -113,7 +113,8 @@ static void adopt_os_thread(Thread *t) {
   pthread_attr_t attributes;
   void *start = NULL;
   size_t size_bytes = 0;
-  if (pthread_getattr_np(t->os_thread, &attributes) != 0) fatal("cannot find the thread's stack");
+  if (pthread_getattr_np(t->os_thread, &attributes) != 0)
+    cannot_continue("there is no memory, or no /proc, to find a thread's stack");
   pthread_attr_getstack(&attributes, &start, &size_bytes);
   pthread_attr_destroy(&attributes);
   t->stack_start = start;

@@ -26,6 +26,8 @@ typedef struct Path {
   char text[sizeof((struct sockaddr_un *)NULL)->sun_path];
 } Path;
 
+typedef enum Reception { RECEIVED, CUT_OFF, TOO_LONG, OTHER_VERSION } Reception;
+
 static Mutex lock;
 static int listener = -1;
 static bool stopped;
@@ -51,26 +53,30 @@ bool attach_is_requested(void) {
 }
 
 // A request is five texts that each end with a NUL: the version, the operation and its arguments.
-static bool receive_request(int client, char *bytes, const char **texts, size_t count) {
+static Reception receive_request(int client, char *bytes, const char **texts, size_t count) {
   size_t length = 0, start = 0;
   for (size_t found = 0; found < count;) {
     const char *end = memchr(bytes + start, '\0', length - start);
     if (end) {
       texts[found++] = bytes + start;
       start = end + 1 - bytes;
-      if (!text_equals(texts[0], "1")) return true;
+      if (!text_equals(texts[0], "1")) return OTHER_VERSION;
       continue;
     }
+    if (length == MAX_REQUEST_BYTES) return TOO_LONG;
     ssize_t received = TEMP_FAILURE_RETRY(recv(client, bytes + length, MAX_REQUEST_BYTES - length, 0));
-    if (received <= 0) return false;
+    if (received <= 0) return CUT_OFF;
     length += received;
   }
-  return true;
+  return RECEIVED;
 }
 
 static void send_all(int client, const char *bytes, size_t length) {
-  for (ssize_t sent = 0; length && sent >= 0; bytes += sent, length -= sent)
-    sent = TEMP_FAILURE_RETRY(send(client, bytes, length, MSG_NOSIGNAL));
+  for (size_t done = 0; done < length;) {
+    ssize_t sent = TEMP_FAILURE_RETRY(send(client, bytes + done, length - done, MSG_NOSIGNAL));
+    if (sent < 0) return;
+    done += sent;
+  }
 }
 
 static void reply(int client, int status, const Buffer *text) {
@@ -92,19 +98,19 @@ static void serve(Thread *t, int client) {
   char bytes[MAX_REQUEST_BYTES];
   const char *texts[2 + ATTACH_ARGUMENT_COUNT] = {0};
   AttachRequest request = {.socket = client};
-  if (admit(client) && receive_request(client, bytes, texts, COUNT_OF(texts))) {
-    Buffer out = {0};
-    int status = STATUS_BAD_VERSION;
-    if (text_equals(texts[0], "1")) {
-      request = (AttachRequest){texts[1], {texts[2], texts[3], texts[4]}, client};
-      setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0}, sizeof(struct timeval));
-      thread_become_running(t);
-      status = attach_perform(t, &request, &out) ? STATUS_OK : STATUS_FAILED;
-      thread_become_safe(t, THREAD_BLOCKED);
-    }
-    if (request.socket >= 0) reply(client, status, &out);
-    buffer_destroy(&out);
+  Reception reception = admit(client) ? receive_request(client, bytes, texts, COUNT_OF(texts)) : CUT_OFF;
+  Buffer out = {0};
+  int status = reception == OTHER_VERSION ? STATUS_BAD_VERSION : STATUS_FAILED;
+  if (reception == TOO_LONG) buffer_printf(&out, "A request may have at most %d bytes\n", MAX_REQUEST_BYTES);
+  if (reception == RECEIVED) {
+    request = (AttachRequest){texts[1], {texts[2], texts[3], texts[4]}, client};
+    setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0}, sizeof(struct timeval));
+    thread_become_running(t);
+    if (attach_perform(t, &request, &out)) status = STATUS_OK;
+    thread_become_safe(t, THREAD_BLOCKED);
   }
+  if (reception != CUT_OFF && request.socket >= 0) reply(client, status, &out);
+  buffer_destroy(&out);
   if (request.socket >= 0) close(client);
 }
 

@@ -40,22 +40,6 @@ const Command *command_find(const char *name) {
 
 static bool is_positional(const CommandParameter *parameter) { return parameter->kind >= PARAMETER_REQUIRED; }
 
-char *command_take_word(char **text) {
-  char *start = *text + strspn(*text, " \t\r"), *in = start, *out = start;
-  if (!*start) return NULL;
-  for (char quote = 0; *in && (quote || !strchr(" \t\r", *in)); in++) {
-    if (*in == quote)
-      quote = 0;
-    else if (!quote && (*in == '"' || *in == '\''))
-      quote = *in;
-    else
-      *out++ = *in;
-  }
-  *text = in + (*in != '\0');
-  *out = '\0';
-  return start;
-}
-
 static bool assign_named(const CommandParameter *parameter, const char *text, const char **value,
                          Buffer *out) {
   if (parameter->kind != PARAMETER_SWITCH) {
@@ -86,12 +70,12 @@ static bool assign_word(const Command *command, const char *word, const char **v
 }
 
 static bool execute_line(Thread *t, char *line, Buffer *out) {
-  const char *name = command_take_word(&line);
+  const char *name = text_take_word(&line, NULL);
   if (!name || *name == '#') return true;
   const Command *command = command_find(name);
   if (!command) return refuse(out, "Unknown diagnostic command");
   const char *values[MAX_COMMAND_PARAMETERS] = {command->takes_raw_text ? line : NULL};
-  for (const char *word; !command->takes_raw_text && (word = command_take_word(&line));)
+  for (const char *word; !command->takes_raw_text && (word = text_take_word(&line, NULL));)
     if (!assign_word(command, word, values, out)) return false;
   each_parameter(parameter, command) {
     if (parameter->kind == PARAMETER_REQUIRED && !values[parameter - command->parameters])

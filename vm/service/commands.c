@@ -181,7 +181,7 @@ static Value call_management_agent(Thread *t, const char *method, const char *de
 static bool start_agent(Thread *t, Values values, Buffer *out UNUSED) {
   Buffer settings = {0};
   char *copy = xstrdup(values[0]), *rest = copy;
-  for (const char *word; (word = command_take_word(&rest));)
+  for (const char *word; (word = text_take_word(&rest, NULL));)
     buffer_printf(&settings, "%scom.sun.management.%s", settings.length ? "," : "", word);
   Handle text = handle_new(t, string_new(t, buffer_text(&settings)));
   free(copy);

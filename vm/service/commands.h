@@ -45,5 +45,3 @@ bool report_exception(Thread *t, Buffer *out);
 bool set_manageable_flag(const char *name, const char *value, Buffer *out);
 // Reads a gzip level.
 bool parse_gzip_level(const char *text, int *level, Buffer *out);
-// Cuts off the next word, and removes its quotes. Returns NULL at the end of the text.
-char *command_take_word(char **text);

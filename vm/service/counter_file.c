@@ -44,7 +44,7 @@ static bool removed;
 
 static void make_header(void) {
   header = memory_reserve(FILE_BYTES);
-  if (!header) fatal("there is no memory for counters");
+  if (!header) cannot_continue("there is no memory for counters");
   *header = (FileHeader){.magic = {0xca, 0xfe, 0xc0, 0xc0},
                          .little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                          .major_version = 2,

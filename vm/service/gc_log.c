@@ -130,7 +130,7 @@ static bool apply_older_flags(Error *error) {
       {flags.PrintGC || options.gc_log_file, {.selections = "gc", .output = options.gc_log_file}},
       {flags.PrintGCDetails, {.selections = "gc*", .output = options.gc_log_file}},
       {flags.PrintTenuringDistribution, {.selections = "gc+age=trace", .output = options.gc_log_file}},
-      {flags.TraceClassLoading, {.selections = "class+load,class+unload"}},
+      {flags.TraceClassLoading, {.selections = "class+load*,class+unload"}},
       {flags.TraceClassUnloading, {.selections = "class+unload"}},
   };
   for (size_t i = 0; i < COUNT_OF(older); i++)

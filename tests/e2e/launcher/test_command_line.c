@@ -70,6 +70,7 @@ TEST(mistakes_get_javas_messages) {
   assert_contains(like_java("-Xmx1q", SHOW).err, "Invalid maximum heap size: -Xmx1q");
   assert_contains(like_java("-XX:UseSerialGC", SHOW).err, "Missing +/- setting");
   assert_contains(run(CJVM, "--help").out, "Usage: cjvm");
+  assert_contains(run(CJVM, "-h").err, "Examples:");
 }
 
 TEST(exits_and_shutdown_hooks) {

@@ -37,6 +37,33 @@ TEST(reflection_works_before_any_method_handle_is_used) {
   each_jdk (jdk) assert_string_equal(run(CJVM_ON(jdk), SHOW, "field:SIZE").out, "32\n");
 }
 
+TEST(native_libraries_are_sought_where_each_jdk_seeks_them) {
+  each_jdk (jdk)
+    assert_string_equal(run(CJVM_ON(jdk), SHOW, "property:java.library.path").out,
+                        run(jdk->java, SHOW, "property:java.library.path").out);
+}
+
+TEST(a_var_handle_refuses_reflection) {
+  each_jdk (jdk)
+    assert_contains(
+        run(CJVM_ON(jdk), SHOW, "var-handle").err,
+        "UnsupportedOperationException: VarHandle access mode methods cannot be invoked reflectively");
+}
+
+TEST(class_loading_is_verbose_when_all_of_its_logs_are_on) {
+  assert_contains(run(CJVM, "-verbose:class", SHOW, "verbose").out, "\nverbose true\n");
+  assert_contains(run(CJVM, "-Xlog:class+load*", SHOW, "verbose").out, "\nverbose true\n");
+  assert_contains(run(CJVM, "-Xlog:class+load", SHOW, "verbose").out, "\nverbose false\n");
+}
+
+TEST(a_compressed_image_runs) {
+  assert_status(run(CJVM, "-m", "jdk.jlink/jdk.tools.jlink.internal.Main", "--add-modules=java.base",
+                    "--compress=2", "--output=image"),
+                0);
+  assert_string_equal(run("env", "JAVA_HOME=image", CJVM, SHOW, "field:SIZE", "module:java.sql").out,
+                      "32\nfalse\n");
+}
+
 static void check_refused(const char *variable, const char *message) {
   Outcome outcome = run("env", "JAVA_HOME=", variable, CJVM, SHOW);
   assert_status(outcome, 1);
@@ -68,6 +95,10 @@ int main(void) {
       cmocka_unit_test(every_import_of_each_jdk_is_exported),
       cmocka_unit_test(java_home_chooses_the_jdk_except_under_its_own_launcher),
       cmocka_unit_test(reflection_works_before_any_method_handle_is_used),
+      cmocka_unit_test(native_libraries_are_sought_where_each_jdk_seeks_them),
+      cmocka_unit_test(a_var_handle_refuses_reflection),
+      cmocka_unit_test(class_loading_is_verbose_when_all_of_its_logs_are_on),
+      cmocka_unit_test(a_compressed_image_runs),
       cmocka_unit_test(a_missing_or_unsupported_jdk_is_explained),
       cmocka_unit_test(the_platform_beans_answer_a_jmx_client),
   };

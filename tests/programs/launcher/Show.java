@@ -1,3 +1,5 @@
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.lang.management.ManagementFactory;
 
 /** Prints what its arguments ask for, so that a test can see what an option did. */
@@ -12,6 +14,9 @@ public class Show {
         case "options" -> System.out.println(ManagementFactory.getRuntimeMXBean().getInputArguments());
         case "open" -> System.out.println(String.class.getDeclaredField("value").trySetAccessible());
         case "field" -> System.out.println(Integer.class.getField(parts[1]).get(null));
+        case "var-handle" -> VarHandle.class.getMethod("get", Object[].class)
+                .invoke(MethodHandles.arrayElementVarHandle(int[].class), (Object) new Object[0]);
+        case "verbose" -> System.out.println("verbose " + ManagementFactory.getClassLoadingMXBean().isVerbose());
         case "module" -> System.out.println(ModuleLayer.boot().findModule(parts[1]).isPresent());
         case "loader" -> System.out.println(Class.forName(parts[1]).getClassLoader() == null);
         case "direct" -> java.nio.ByteBuffer.allocateDirect(Integer.parseInt(parts[1]));

@@ -248,3 +248,11 @@ static Value refuse_reflective_call(Thread *t, Value *args UNUSED) {
 
 BUILTINS(method_handle_invokers, "java/lang/invoke/MethodHandle", {"invoke", NULL, refuse_reflective_call},
          {"invokeExact", NULL, refuse_reflective_call});
+
+static Value refuse_reflective_access(Thread *t, Value *args UNUSED) {
+  throw_new(t, JAVA_LANG "UnsupportedOperationException",
+            "VarHandle access mode methods cannot be invoked reflectively");
+  return NO_VALUE;
+}
+
+BUILTINS(access_modes, "java/lang/invoke/VarHandle", {NULL, NULL, refuse_reflective_access});

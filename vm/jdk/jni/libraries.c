@@ -22,7 +22,7 @@ static void *jdk_library(const char *name) {
   if (handle) return handle;
   char *path = xasprintf("%s/lib/lib%s.so", options.java_home, name);
   handle = dlopen(path, RTLD_LAZY);
-  if (!handle) fatal("cannot load a library of the JDK: %s", dlerror());
+  if (!handle) cannot_continue("cannot load a library of the JDK: %s", dlerror());
   free(path);
   text_map_put(&jdk_libraries, name, handle);
   return handle;

@@ -97,7 +97,9 @@ static bool *switch_of(BoolAttribute attribute) {
 
 static jboolean get_bool_attribute(JNIEnv *env UNUSED, BoolAttribute attribute) {
   if (attribute == VERBOSE_GC) return log_goes_to_standard_output(TOPIC_GC);
-  if (attribute == VERBOSE_CLASS) return log_goes_to_standard_output(TOPIC_CLASS_LOAD);
+  if (attribute == VERBOSE_CLASS)
+    return log_goes_to_standard_output(TOPIC_CLASS_LOAD) &&
+           log_goes_to_standard_output(TOPIC_CLASS_LOAD_CAUSE);
   return load_relaxed(switch_of(attribute));
 }
 
@@ -107,7 +109,7 @@ static jboolean set_bool_attribute(JNIEnv *env, BoolAttribute attribute, jboolea
   if (attribute == VERBOSE_GC)
     log_configure(value ? "gc" : "gc=off", &error);
   else if (attribute == VERBOSE_CLASS)
-    log_configure(value ? "class+load,class+unload" : "class+load=off,class+unload=off", &error);
+    log_configure(value ? "class+load*,class+unload" : "class+load*=off,class+unload=off", &error);
   else
     store_relaxed(switch_of(attribute), value);
   return previous;

@@ -1,5 +1,6 @@
 #include "vm/launcher/sharing/dump.h"
 
+#include "common/io.h"
 #include "common/text.h"
 #include "vm/classes/archive.h"
 #include "vm/classes/known.h"
@@ -99,7 +100,7 @@ static bool fetch_module_graph(Thread *t, bool (*start_modules)(Thread *t), Buff
   if (child == 0) {
     if (!start_modules(t)) _exit(1);
     module_graph_write(graph);
-    _exit(write(fd, graph->data, graph->length) != (ssize_t)graph->length);
+    _exit(!write_all(fd, graph->data, graph->length));
   }
   if (child < 0 || waitpid(child, &status, 0) < 0)
     return error_set_errno(error, "Cannot start a VM to archive");
