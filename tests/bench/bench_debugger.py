@@ -1,61 +1,12 @@
 """cjdb beside jdb and JDI on HotSpot, and what it adds on cjvm. Arguments name the parts to run."""
-import os
 import re
-import select
 import statistics
-import subprocess
 import time
 from pathlib import Path
 from typing import Callable
 
-from harness import BIN, JAVA, JDK, WORK, Command, measure, print_table
-
-SOURCES = Path(__file__).parent / "workloads/debugger"
-CLASSES = WORK / "debugger"
-CJVM = BIN / "cjvm"
-PROMPT = r"\(cjdb\) $"
-PATIENCE_SECONDS = 25.0
-
-
-class Session:
-    """A debugger that reads its commands from a pipe."""
-
-    def __init__(self, command: Command) -> None:
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                        stderr=subprocess.STDOUT)
-
-    def __enter__(self) -> "Session":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        """The end of its input makes either debugger end its program."""
-        self.process.communicate()
-
-    def ask(self, line: str, until: str = PROMPT) -> str:
-        """Returns the output up to the pattern, or raises TimeoutError."""
-        assert self.process.stdin and self.process.stdout
-        os.write(self.process.stdin.fileno(), line.encode() + b"\n" * bool(line))
-        deadline, output = time.perf_counter() + PATIENCE_SECONDS, bytearray()
-        while not re.search(until, output[-4096:].decode(errors="replace")):
-            if not select.select([self.process.stdout], [], [], max(deadline - time.perf_counter(), 0))[0]:
-                self.process.terminate()
-                raise TimeoutError(f"no {until} after {line}: {output[-500:].decode()}")
-            if not (more := os.read(self.process.stdout.fileno(), 1 << 20)):
-                raise SystemExit(f"the debugger ended after {line}: {output.decode()}")
-            output += more
-        return output.decode()
-
-    def seconds(self, line: str, until: str = PROMPT) -> float:
-        start = time.perf_counter()
-        self.ask(line, until)
-        return time.perf_counter() - start
-
-
-def cjdb(vm: Path, commands: list[str], *program: str) -> Session:
-    options = [word for command in commands for word in ("-ex", command)]
-    session = Session([BIN / "cjdb", "-q", "-nx", "--java", vm, *options, "-cp", CLASSES, *program])
-    session.ask("")
-    return session
+from debugger_session import CJVM, CLASSES, SOURCES, Session, cjdb, compile_workloads
+from harness import JAVA, JDK, measure, print_table
 
 
 def jdb_stopped_at(line: int, *program: str) -> Session:
@@ -154,36 +105,12 @@ def recording() -> None:
                 [[f"{plain:.2f}", f"{recorded:.2f}", f"{recorded / plain:.2f}x"]])
 
 
-def command_times(vm: Path, program: list[str], commands: list[str]) -> list[str]:
-    times = []
-    with cjdb(vm, ["break Debuggee.stop"], "-Xss16m", "-Xmx1g", "Debuggee", *program) as session:
-        try:
-            for command in commands:
-                times.append(f"{session.seconds(command) * 1e3:.0f}")
-        except TimeoutError:
-            times.append(f"over {PATIENCE_SECONDS * 1e3:.0f}")
-    return times + ["not reached"] * (len(commands) - len(times))
-
-
-def shapes() -> None:
-    cases = [("A million entries", ["maps", "1000000"], ["print map", "print map.get(\"key 5\")"]),
-             ("10,000 frames", ["stack", "10000"], ["backtrace", "frame 9000", "frame 100", "finish"]),
-             ("5,000 threads", ["threads", "5000"],
-              ["info threads", "info deadlocks", "thread apply all backtrace", "next"])]
-    rows = []
-    for title, program, commands in cases:
-        commands = ["run", *commands]
-        columns = [command_times(vm, program, commands) for vm in (JAVA, CJVM)]
-        rows += [[title, *row] for row in zip(commands, *columns)]
-    print_table(["A program with", "Command", "HotSpot, ms", "cjvm, ms"], rows)
-
-
-PARTS = {part.__name__: part for part in (stepping, launching, maps, conditions, recording, shapes)}
+PARTS = {part.__name__: part for part in (stepping, launching, maps, conditions, recording)}
 
 
 def main(arguments: list[str]) -> None:
     if not set(arguments) <= set(PARTS):
         raise SystemExit(f"The debugger suite's parts are: {' '.join(PARTS)}")
-    measure([JDK / "bin/javac", "-g", "-d", CLASSES, *SOURCES.glob("*.java")])
+    compile_workloads()
     for name in arguments or PARTS:
         PARTS[name]()

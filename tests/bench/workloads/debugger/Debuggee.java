@@ -1,6 +1,5 @@
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 
 /** What the debugger's benchmarks debug. They find its lines by the comments that name them. */
 public class Debuggee {
@@ -38,27 +37,6 @@ public class Debuggee {
         }
     }
 
-    static void recurse(int depth, String label) {
-        if (depth > 0) {
-            recurse(depth - 1, label);
-        } else {
-            stop();
-        }
-    }
-
-    static void threads(int count) {
-        for (int i = 0; i < count; i++) {
-            Thread thread = new Thread(() -> {
-                while (true) {
-                    LockSupport.park();
-                }
-            });
-            thread.setDaemon(true);
-            thread.start();
-        }
-        stop();
-    }
-
     static void stop() {
     }
 
@@ -66,9 +44,7 @@ public class Debuggee {
         long size = Long.parseLong(args[1]);
         switch (args[0]) {
             case "call" -> call(size);
-            case "maps" -> maps((int) size);
-            case "stack" -> recurse((int) size, "deep");
-            default -> threads((int) size);
+            default -> maps((int) size);
         }
     }
 }
