@@ -1,9 +1,12 @@
+import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.spec.AlgorithmParameterSpec;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Random;
+import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
@@ -12,7 +15,7 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
-/** Checksums, digests and ciphers, for which the VM has its own code, fed pieces of random sizes. */
+/** Checksums, digests, ciphers and codes, for which the VM has its own code, fed pieces of random sizes. */
 public class Digesting {
     static final Random RANDOM = new Random(7);
 
@@ -23,14 +26,18 @@ public class Digesting {
     }
 
     static void sums() throws GeneralSecurityException {
-        byte[] data = randomBytes(600);
-        for (Checksum checksum : List.of(new CRC32(), new CRC32C())) {
-            for (int length = 0; length < 300; length++) {
+        byte[] data = randomBytes(2400);
+        for (Checksum checksum : List.of(new CRC32(), new CRC32C(), new Adler32())) {
+            for (int length = 0; length < 2000; length += 1 + length / 100) {
                 checksum.update(data, RANDOM.nextInt(300), length);
+                checksum.update(-length);
             }
+            byte[] ones = new byte[50_000];
+            Arrays.fill(ones, (byte) -1);
+            checksum.update(ones);
             System.out.println(checksum.getValue());
         }
-        for (String algorithm : List.of("SHA-1", "SHA-224", "SHA-256")) {
+        for (String algorithm : List.of("MD5", "SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512")) {
             MessageDigest digest = MessageDigest.getInstance(algorithm);
             for (int length = 0; length < 300; length += 7) {
                 digest.update(data, RANDOM.nextInt(300), length);
@@ -60,6 +67,41 @@ public class Digesting {
         System.out.println(Arrays.hashCode(secret) + " " + Arrays.equals(inPieces(cipher, secret), plain));
     }
 
+    static int decoded(Base64.Decoder decoder, byte[] text) {
+        try {
+            return Arrays.hashCode(decoder.decode(text));
+        } catch (IllegalArgumentException e) {
+            return e.getMessage().hashCode();
+        }
+    }
+
+    static void base64(Base64.Encoder encoder, Base64.Decoder decoder) {
+        int hash = 0;
+        for (int length = 1; length < 200; length++) {
+            byte[] text = encoder.encode(randomBytes(length));
+            hash = hash * 31 + Arrays.hashCode(text) + decoded(decoder, text);
+            text[RANDOM.nextInt(text.length)] = (byte) RANDOM.nextInt();
+            hash = hash * 31 + decoded(decoder, text);
+        }
+        System.out.println(hash);
+    }
+
+    // All ones make the most carries.
+    static BigInteger bigNumber(int bits) {
+        return RANDOM.nextInt(3) == 0 ? BigInteger.ONE.shiftLeft(bits).subtract(BigInteger.ONE)
+                : new BigInteger(bits, RANDOM);
+    }
+
+    static void bigNumbers() {
+        int hash = 0;
+        for (int bits = 30; bits < 20_000; bits += 1 + bits / 9) {
+            BigInteger x = bigNumber(bits), y = bigNumber(1 + RANDOM.nextInt(bits));
+            hash = hash * 31 + List.of(x.multiply(y), x.multiply(x), x.pow(2),
+                    y.modPow(BigInteger.valueOf(37), x.setBit(0))).hashCode();
+        }
+        System.out.println(hash);
+    }
+
     static void edgesOfMath() {
         double[] edges = {0.0, -0.0, 1, -1, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY};
         for (double x : edges) {
@@ -74,6 +116,10 @@ public class Digesting {
 
     public static void main(String[] args) throws GeneralSecurityException {
         sums();
+        base64(Base64.getEncoder(), Base64.getDecoder());
+        base64(Base64.getUrlEncoder().withoutPadding(), Base64.getUrlDecoder());
+        base64(Base64.getMimeEncoder(), Base64.getMimeDecoder());
+        bigNumbers();
         byte[] nearlyWrapped = new byte[16];
         Arrays.fill(nearlyWrapped, 1, 16, (byte) -1);
         for (int keyBytes = 16; keyBytes <= 32; keyBytes += 8) {

@@ -8,8 +8,9 @@ enum { BUCKET_COUNT = 512 };
 static const IntrinsicEntry *buckets[BUCKET_COUNT];
 
 static void fill_buckets(void) {
-  const IntrinsicEntry *const tables[] = {array_intrinsics,    number_intrinsics, string_intrinsics,
-                                          checksum_intrinsics, cipher_intrinsics, digest_intrinsics};
+  const IntrinsicEntry *const tables[] = {array_intrinsics,       number_intrinsics, string_intrinsics,
+                                          checksum_intrinsics,    cipher_intrinsics, digest_intrinsics,
+                                          big_integer_intrinsics, base64_intrinsics};
   for (size_t i = 0; i < COUNT_OF(tables); i++) {
     for (const IntrinsicEntry *entry = tables[i]; entry->name; entry++) {
       size_t at = hash_bytes(entry->name, strlen(entry->name));

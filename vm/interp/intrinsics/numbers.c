@@ -1,4 +1,4 @@
-// Math, bit operations, and the inner loops of BigInteger.
+// Math and bit operations.
 #include "vm/interp/intrinsics/support.h"
 
 #include <math.h>
@@ -37,55 +37,7 @@ static double java_power(double x, double y) {
 }
 PURE(power, double, java_power(args[0].d, args[2].d))
 
-// A magnitude's most significant int comes first. Adds in[0..count) * factor to out[0..count), and returns
-// the carry.
-static uint32_t multiply_add(uint32_t *out, const uint32_t *in, size_t count, uint64_t factor) {
-  uint64_t carry = 0;
-  for (; count >= 2; count -= 2) {
-    uint64_t digit = (uint64_t)in[count - 2] << 32 | in[count - 1],
-             sum = (uint64_t)out[count - 2] << 32 | out[count - 1];
-    __uint128_t product = (__uint128_t)digit * factor + sum + carry;
-    out[count - 1] = (uint32_t)product;
-    out[count - 2] = (uint32_t)((uint64_t)product >> 32);
-    carry = product >> 64;
-  }
-  if (!count) return carry;
-  carry += *in * factor + *out;
-  *out = (uint32_t)carry;
-  return carry >> 32;
-}
-
-// (out, in, offset from the end of out, count, factor)
-INTRINSIC(big_multiply_add) {
-  if (!args[0].ref) return false;
-  int64_t count = args[3].i;
-  uint32_t *out = array_span(args[0].ref, 2, (int64_t)array_length(args[0].ref) - args[2].i - count, count);
-  const uint32_t *in = array_span(args[1].ref, 2, 0, count);
-  return out && in && args[0].ref != args[1].ref &&
-         give_int(result, multiply_add(out, in, count, (uint32_t)args[4].i));
-}
-
-static bool multiply_into(Value *result, Object *product, const Object *x, int64_t x_count, const Object *y,
-                          int64_t y_count) {
-  const uint32_t *left = array_span(x, 2, 0, x_count), *right = array_span(y, 2, 0, y_count);
-  uint32_t *out = array_span(product, 2, 0, x_count + y_count);
-  if (!left || !right || !out || !x_count || !y_count || product == x || product == y) return false;
-  memset(out + x_count, 0, y_count * sizeof *out);
-  for (int64_t i = x_count - 1; i >= 0; i--) out[i] = multiply_add(out + i + 1, right, y_count, left[i]);
-  return give(result, ref_value(product));
-}
-
-// (x, count, y, count, product) and (x, count, product, count)
-INTRINSIC(big_multiply) {
-  return multiply_into(result, args[4].ref, args[0].ref, args[1].i, args[2].ref, args[3].i);
-}
-INTRINSIC(big_square) {
-  return args[3].i == 2 * args[1].i &&
-         multiply_into(result, args[2].ref, args[0].ref, args[1].i, args[0].ref, args[1].i);
-}
-
 #define MATH "java/lang/Math"
-#define BIG_INTEGER "java/math/BigInteger"
 
 const IntrinsicEntry number_intrinsics[] = {
     {"java/lang/Integer", "numberOfLeadingZeros", "(I)I", int_leading_zeros, INTRINSIC_SMALL},
@@ -107,8 +59,5 @@ const IntrinsicEntry number_intrinsics[] = {
     {MATH, "rint", "(D)D", round_even, INTRINSIC_READS},
     {MATH, "fma", "(DDD)D", fused_double, INTRINSIC_READS},
     {MATH, "fma", "(FFF)F", fused_float, INTRINSIC_READS},
-    {BIG_INTEGER, "implMulAdd", "([I[IIII)I", big_multiply_add, INTRINSIC_WRITES},
-    {BIG_INTEGER, "implMultiplyToLen", "([II[II[I)[I", big_multiply, INTRINSIC_WRITES},
-    {BIG_INTEGER, "implSquareToLen", "([II[II)[I", big_square, INTRINSIC_WRITES},
     {0},
 };

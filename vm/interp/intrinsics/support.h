@@ -6,9 +6,11 @@
 #include "vm/runtime/access.h"
 
 // Each table ends with an empty entry.
-extern const IntrinsicEntry array_intrinsics[], number_intrinsics[], string_intrinsics[];
+extern const IntrinsicEntry array_intrinsics[], big_integer_intrinsics[], number_intrinsics[],
+    string_intrinsics[];
 // These rest on instructions of x86-64, and are empty elsewhere.
-extern const IntrinsicEntry checksum_intrinsics[], cipher_intrinsics[], digest_intrinsics[];
+extern const IntrinsicEntry base64_intrinsics[], checksum_intrinsics[], cipher_intrinsics[],
+    digest_intrinsics[];
 
 #define INTRINSIC(name) static bool name(const Value *args, Value *result UNUSED)
 
