@@ -100,6 +100,7 @@ static void *run_compiler(void *unused UNUSED) {
     give_up();
     return NULL;
   }
+  store_relaxed(&t->only_reads, true);
   runtime_catch_faults();
   assumptions_watch_constants();
   for (Request request;;) {

@@ -1,6 +1,7 @@
 #include "vm/jit/sampler.h"
 
 #include "common/clock.h"
+#include "vm/runtime/solo.h"
 
 // The pause grows while samples find nothing new, so a program that is idle or warm is left alone.
 enum {
@@ -17,6 +18,7 @@ int64_t sampler_tick(void) {
   if (now_nanos < due_nanos) return due_nanos;
   pause_nanos = exchange(&found_candidate, false) ? SHORTEST_PAUSE_NANOS
                                                   : MIN(pause_nanos + pause_nanos / 8, LONGEST_PAUSE_NANOS);
+  solo_offer();
   LOCK_SCOPE(&threads_lock);
   each_thread (thread)
     if (!thread->internal && load_relaxed(&thread->state) == THREAD_RUNNING)

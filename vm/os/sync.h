@@ -49,6 +49,16 @@ static inline void condition_wait(Condition *condition, Mutex *mutex) {
 }
 static inline void condition_broadcast(Condition *condition) { pthread_cond_broadcast(condition); }
 
+// A pair of fences for two threads that each write a word and then read the other's. The heavy one makes
+// every other thread of the process run a fence, so the light one binds only the compiler, unless the system
+// refuses.
+extern bool light_fence_is_free;
+static inline void fence_light(void) {
+  if (UNLIKELY(!light_fence_is_free)) fence_full();
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+void fence_heavy(void);
+
 #define NO_DEADLINE INT64_MAX
 // Sleeps while *word equals `expected`, at most until the deadline (in monotonic_nanos). May wake early.
 void futex_wait(uint32_t *word, uint32_t expected, int64_t deadline_nanos);

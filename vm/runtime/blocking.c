@@ -4,13 +4,34 @@
 #include "vm/runtime/access.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/safepoint.h"
+#include "vm/runtime/solo.h"
 
 #include <sched.h>
 
+// Waking a thread that sleeps takes about half of the first.
+enum { SPIN_NANOS = 40000, FEWEST_WAITS_BETWEEN_MISSES = 4, MOST_WAITS_BETWEEN_MISSES = 256 };
+
 void thread_wake(Thread *thread) {
   fetch_add(&thread->wakeups, 1);
-  // A running thread will see the new count before it sleeps.
-  if (load_ordered(&thread->state) != THREAD_RUNNING) futex_wake_all(&thread->wakeups);
+  if (load_ordered(&thread->is_asleep)) futex_wake_all(&thread->wakeups);
+}
+
+// Threads that take turns quickly then never sleep. One that has spun in vain tries ever more rarely.
+static bool spin_until_woken(Thread *t, uint32_t seen, int64_t deadline_nanos) {
+  if (t->waits_since_miss < t->spin_backoff + FEWEST_WAITS_BETWEEN_MISSES) {
+    t->waits_since_miss++;
+    return false;
+  }
+  for (int64_t end_nanos = MIN(monotonic_nanos() + SPIN_NANOS, deadline_nanos);
+       monotonic_nanos() < end_nanos;) {
+    spin_pause();
+    if (load_acquire(&t->wakeups) == seen) continue;
+    t->spin_backoff = 0;
+    return true;
+  }
+  t->waits_since_miss = 0;
+  t->spin_backoff = MIN(2 * t->spin_backoff + 1, MOST_WAITS_BETWEEN_MISSES);
+  return false;
 }
 
 bool thread_await(Thread *t, bool (*done)(Thread *t, void *context), void *context, int64_t deadline_nanos) {
@@ -19,7 +40,11 @@ bool thread_await(Thread *t, bool (*done)(Thread *t, void *context), void *conte
     if (done(t, context)) return true;
     if (deadline_nanos != NO_DEADLINE && monotonic_nanos() >= deadline_nanos) return false;
     BLOCKING_SCOPE(t);
+    if (spin_until_woken(t, seen, deadline_nanos)) continue;
+    solo_offer();
+    store_ordered(&t->is_asleep, true);
     futex_wait(&t->wakeups, seen, deadline_nanos);
+    store_relaxed(&t->is_asleep, false);
   }
 }
 

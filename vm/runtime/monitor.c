@@ -212,7 +212,7 @@ bool monitor_wait(Thread *t, Handle object, int64_t timeout_millis) {
 
 bool monitor_notify(Thread *t, Object *object, bool all) {
   if (!find_lock(t, t->locks_top, object)) return throw_illegal_monitor_state(t);
-  if (!(load_relaxed(&object->status) >> HASH_SHIFT)) return true; // Waiting would have given it a hash.
+  if (!object_peek_hash(object)) return true; // Waiting would have given it a hash.
   Bucket *bucket = bucket_of(object);
   LOCK_SCOPE(&bucket->lock);
   // A notified thread only changes queues. It sleeps on until the monitor is free.

@@ -12,15 +12,22 @@ void monitor_enter(Thread *t, Object *object, const void *frame);
 // Leaf. Returns false, and throws nothing, if the thread does not hold the monitor.
 bool monitor_exit(Thread *t, Object *object);
 
+// Changes the lock bits if they are as expected.
+static inline bool monitor_swap_bits(const Thread *t, Object *object, uint32_t from, uint32_t to) {
+  uint32_t status = load_relaxed(&object->status);
+  if ((status & LOCK_MASK) != from) return false;
+  if (!load_relaxed(&t->is_solo)) return compare_exchange(&object->status, &status, status - from + to);
+  store_relaxed(&object->status, status - from + to);
+  return true;
+}
+
 // The fast paths, which compiled code mirrors. A repeated acquisition is one more entry on the lock stack;
 // only the last entry for an object releases its monitor. Both are leaves that return false when they did
 // nothing.
 static inline bool monitor_try_enter(Thread *t, Object *object, const void *frame) {
   if (UNLIKELY(t->locks_top == t->locks_end)) return false;
-  uint32_t status = load_relaxed(&object->status) & ~(uint32_t)LOCK_MASK;
   // The stack begins after an entry for no object.
-  if (t->locks_top[-1].object != object && !compare_exchange(&object->status, &status, status | LOCK_THIN))
-    return false;
+  if (t->locks_top[-1].object != object && !monitor_swap_bits(t, object, LOCK_FREE, LOCK_THIN)) return false;
   *t->locks_top++ = (HeldLock){object, frame};
   return true;
 }
@@ -31,8 +38,7 @@ static inline bool monitor_try_exit(Thread *t, Object *object) {
   if (top[-1].object != object) {
     for (const HeldLock *held = t->locks; held < top; held++)
       if (held->object == object) return false;
-    uint32_t status = (load_relaxed(&object->status) & ~(uint32_t)LOCK_MASK) | LOCK_THIN;
-    if (!compare_exchange(&object->status, &status, status & ~(uint32_t)LOCK_MASK)) return false;
+    if (!monitor_swap_bits(t, object, LOCK_THIN, LOCK_FREE)) return false;
   }
   t->locks_top = top;
   return true;

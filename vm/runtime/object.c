@@ -14,7 +14,10 @@ int32_t object_assign_hash(Object *object) {
   uint32_t status = load_relaxed(&object->status);
   while (!(status >> HASH_SHIFT)) {
     uint32_t hashed = status | (uint32_t)random_next(&random) << HASH_SHIFT;
-    if (compare_exchange(&object->status, &status, hashed)) status = hashed;
+    if (current_thread && load_relaxed(&current_thread->is_solo))
+      store_relaxed(&object->status, status = hashed);
+    else if (compare_exchange(&object->status, &status, hashed))
+      status = hashed;
   }
   return (int32_t)(status >> HASH_SHIFT);
 }

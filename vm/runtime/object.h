@@ -60,8 +60,11 @@ static inline size_t object_bytes(const Object *object) {
 
 // Leaves. The first gives the object its identity hash, which is never 0, if it has none yet.
 int32_t object_assign_hash(Object *object);
+static inline int32_t object_peek_hash(const Object *object) {
+  return (int32_t)(load_relaxed(&object->status) >> HASH_SHIFT);
+}
 static inline int32_t object_hash(Object *object) {
-  int32_t hash = (int32_t)(load_relaxed(&object->status) >> HASH_SHIFT);
+  int32_t hash = object_peek_hash(object);
   return LIKELY(hash) ? hash : object_assign_hash(object);
 }
 

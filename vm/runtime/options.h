@@ -109,6 +109,7 @@
   X(BOOL, UseIntrinsics, true, "Compile well-known library methods to special code") \
   X(BOOL, DoEscapeAnalysis, true, "Leave out objects, and their locks, that stay within compiled code") \
   X(BOOL, OptimizeLoops, true, "Move unchanging work and range checks out of loops") \
+  X(BOOL, UseSolos, true, "While only one thread is running, let its locks and atomic updates skip the bus lock") \
   X(BOOL, PrintCompilation, false, "Print each method as it is compiled or its code is dropped") \
   X(BOOL, TraceDeoptimization, false, "Print each time compiled code meets what it has left out") \
   X(TEXT, PrintIR, NULL, "Print the compiler's intermediate form of the methods that match this pattern") \

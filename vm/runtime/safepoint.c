@@ -3,8 +3,7 @@
 #include "common/clock.h"
 #include "vm/runtime/hooks.h"
 #include "vm/runtime/monitor.h"
-
-#include <sched.h>
+#include "vm/runtime/solo.h"
 
 SafepointCounts safepoint_counts;
 
@@ -14,16 +13,32 @@ static uint32_t stop_depth;
 static int64_t stopped_at_nanos;
 static Condition world_resumed;
 
-// A futex that changes when a thread becomes safe while the world is being stopped.
+// A futex that changes when a thread becomes safe while another waits for that.
 static uint32_t arrivals;
 
 enum {
   SPINS_BEFORE_SLEEP = 200,
-  // Becoming safe has no fence, so a thread can miss the request to announce itself.
+  // Where fence_heavy binds only its caller, a thread that becomes safe can miss the request to say so.
   RECHECK_NANOS = NANOS_PER_MILLI / 2,
 };
 
-static bool others_are_safe(const Thread *t) {
+void safepoint_notify(void) {
+  fetch_add(&arrivals, 1);
+  futex_wake_all(&arrivals);
+}
+
+void safepoint_await(bool (*has_answer)(Thread *t), Thread *t) {
+  for (int round = 0;; round++) {
+    uint32_t seen = load_ordered(&arrivals);
+    if (has_answer(t)) return;
+    if (round < SPINS_BEFORE_SLEEP)
+      spin_pause();
+    else
+      futex_wait(&arrivals, seen, monotonic_nanos() + RECHECK_NANOS);
+  }
+}
+
+static bool others_are_safe(Thread *t) {
   LOCK_SCOPE(&threads_lock);
   each_thread (thread)
     if (thread != t && load_ordered(&thread->state) == THREAD_RUNNING) return false;
@@ -48,14 +63,8 @@ void world_stop(Thread *t) {
   }
   while (!claim_world(t)) safepoint_block(t);
   int64_t start_nanos = monotonic_nanos();
-  for (int round = 0;; round++) {
-    uint32_t seen = load_ordered(&arrivals);
-    if (others_are_safe(t)) break;
-    if (round < SPINS_BEFORE_SLEEP)
-      spin_pause();
-    else
-      futex_wait(&arrivals, seen, monotonic_nanos() + RECHECK_NANOS);
-  }
+  fence_heavy();
+  safepoint_await(others_are_safe, t);
   stop_depth = 1;
   stopped_at_nanos = monotonic_nanos();
   safepoint_counts.count++;
@@ -88,28 +97,28 @@ void thread_suspend(Thread *thread) {
 
 void thread_resume(Thread *thread) { release(thread, POLL_SUSPEND); }
 
-void safepoint_notify(Thread *t UNUSED) {
-  fetch_add(&arrivals, 1);
-  futex_wake_all(&arrivals);
-}
-
 static void block_while_stopped(Thread *t) {
   {
     LOCK_SCOPE(&threads_lock);
     if (stopper == t || !(load_relaxed(&t->poll) & (POLL_SAFEPOINT | POLL_SUSPEND))) return;
     store_ordered(&t->state, THREAD_STOPPED);
   }
-  safepoint_notify(t);
+  safepoint_notify();
   while (load_ordered(&t->state) == THREAD_STOPPED) futex_wait(&t->state, THREAD_STOPPED, NO_DEADLINE);
 }
 
 void safepoint_block(Thread *t) {
   block_while_stopped(t);
+  while (UNLIKELY(load_acquire(&t->poll) & POLL_SOLO)) {
+    solo_end(t);
+    block_while_stopped(t);
+  }
   if (UNLIKELY(load_relaxed(&t->poll) & POLL_TURN)) hooks.await_turn(t);
 }
 
 void safepoint_admit(Thread *thread) {
   while (!current_thread && stopper) condition_wait(&world_resumed, &threads_lock);
   if (stopper) fetch_or(&thread->poll, POLL_SAFEPOINT);
+  solo_admit(thread);
   if (hooks.await_turn) fetch_or(&thread->poll, POLL_TURN);
 }

@@ -18,20 +18,27 @@ void thread_suspend(Thread *thread);
 void thread_resume(Thread *thread);
 
 void safepoint_block(Thread *t);
-void safepoint_notify(Thread *t);
+// Wakes those in safepoint_await.
+void safepoint_notify(void);
+// Waits, without becoming safe, for other threads to answer a poll.
+void safepoint_await(bool (*has_answer)(Thread *t), Thread *t);
 
 static inline void safepoint_poll(Thread *t) {
-  if (UNLIKELY(load_ordered(&t->poll) & (POLL_SAFEPOINT | POLL_SUSPEND | POLL_TURN))) safepoint_block(t);
+  if (UNLIKELY(load_ordered(&t->poll) & (POLL_SAFEPOINT | POLL_SUSPEND | POLL_TURN | POLL_SOLO)))
+    safepoint_block(t);
 }
 
 // From running to THREAD_NATIVE or THREAD_BLOCKED.
 static inline void thread_become_safe(Thread *t, ThreadState state) {
   store_release(&t->state, state);
-  if (UNLIKELY(load_relaxed(&t->poll) & POLL_SAFEPOINT)) safepoint_notify(t);
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  if (UNLIKELY(load_relaxed(&t->poll) & (POLL_SAFEPOINT | POLL_SOLO))) safepoint_notify();
 }
 
+// Whoever sets a poll and then relies on a thread being safe runs fence_heavy in between.
 static inline void thread_become_running(Thread *t) {
-  store_ordered(&t->state, THREAD_RUNNING);
+  store_relaxed(&t->state, THREAD_RUNNING);
+  fence_light();
   safepoint_poll(t);
 }
 

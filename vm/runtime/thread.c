@@ -9,6 +9,7 @@
 #include "vm/runtime/monitor.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/safepoint.h"
+#include "vm/runtime/solo.h"
 #include "vm/runtime/strings.h"
 #include "vm/runtime/thread_object.h"
 
@@ -96,6 +97,7 @@ static void thread_free(Thread *thread) {
   {
     LOCK_SCOPE(&threads_lock);
     uncount(thread);
+    solo_dismiss(thread);
     thread_counts.allocated_by_ended_bytes += heap_allocated_bytes(thread);
     *(thread->previous ? &thread->previous->next : &first_thread) = thread->next;
     *(thread->next ? &thread->next->previous : &last_thread) = thread->previous;

@@ -20,6 +20,7 @@ enum {
   POLL_ASYNC_EXCEPTION = 4,
   POLL_TURN = 8,    // Only one thread may run, and it is not this one.
   POLL_SAMPLE = 16, // The compiler would like to know what code is running.
+  POLL_SOLO = 32,   // Another thread runs solo or, for that thread itself, another wants to run (solo.h).
 };
 
 // The values of Thread.threadStatus, which are JVMTI's thread states.
@@ -60,6 +61,7 @@ struct Thread {
   uintptr_t compiled_limit;
   uint32_t poll;
   uint32_t state; // A ThreadState.
+  bool is_solo;   // No other thread can touch the heap before this one's next safepoint (solo.h).
   Tlab tlab;
   Object *exception;             // Pending, or NULL.
   struct Activation *activation; // The newest (runtime/frames.h).
@@ -86,6 +88,7 @@ struct Thread {
   bool internal;   // One of the VM's own: hidden from Java code and debuggers.
   bool unobserved; // Hidden from debuggers only: it serves tools even while they suspend the program, or is
                    // ending.
+  bool only_reads; // Changes nothing in the heap and takes no monitor, so it may run beside a solo.
   uint32_t serial; // Counts from 1 in the order of creation.
   int64_t created_nanos;
   pid_t os_id;
@@ -95,6 +98,8 @@ struct Thread {
   int64_t blocked_nanos, waited_nanos;
 
   uint32_t wakeups; // A futex that changes whenever a sleeping thread should look again.
+  bool is_asleep;   // On that futex.
+  uint16_t waits_since_miss, spin_backoff;
   uint32_t park_permit;
   Thread *next, *previous;
 

@@ -155,7 +155,7 @@ Node *build_get_field(Builder *b, Node *object, const Field *field);
 void build_put_field(Builder *b, Node *object, const Field *field, Node *value);
 Node *build_get_element(Builder *b, Node *array, Node *index, BasicType access);
 void build_put_element(Builder *b, Node *array, Node *index, BasicType access, Node *value);
-void build_fence(Builder *b, bool full);
+void build_fence(Builder *b, Fence fence);
 
 Node *build_new(Builder *b, Class *cls);
 // A class that is not constant is one of arrays of references.

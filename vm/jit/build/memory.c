@@ -133,8 +133,8 @@ void build_store(Builder *b, Place place, Node *value) {
   path_has_effect(b, false);
 }
 
-void build_fence(Builder *b, bool full) {
-  graph_add(b->graph, NODE_FENCE, TYPE_VOID, 0, NULL)->offset = full;
+void build_fence(Builder *b, Fence fence) {
+  graph_add(b->graph, NODE_FENCE, TYPE_VOID, 0, NULL)->offset = fence;
   memory_forget(&b->path->memory);
 }
 
@@ -144,7 +144,7 @@ Node *build_get_field(Builder *b, Node *object, const Field *field) {
 
 void build_put_field(Builder *b, Node *object, const Field *field, Node *value) {
   build_store(b, place_of_field(object, field), value);
-  if (field->access & ACC_VOLATILE) build_fence(b, true);
+  if (field->access & ACC_VOLATILE) build_fence(b, FENCE_HEAP);
 }
 
 Node *build_get_element(Builder *b, Node *array, Node *index, BasicType access) {

@@ -9,8 +9,8 @@ static Node *get_class(const IntrinsicCall *call) {
 }
 
 static Node *hash_code(const IntrinsicCall *call) {
-  if (node_is_constant(call->args[0]))
-    return constant_int(call->graph, identity_hash(call->args[0]->constant.ref));
+  const Object *constant = node_is_constant(call->args[0]) ? call->args[0]->constant.ref : NULL;
+  if (constant && object_peek_hash(constant)) return constant_int(call->graph, object_peek_hash(constant));
   return build_leaf_call(call->builder, identity_hash, TYPE_INT, false, INPUTS(call->args[0]));
 }
 

@@ -97,13 +97,13 @@ static Node *access_memory(const IntrinsicCall *call) {
     return value_of_test(call->graph, (Test){IF_NE, stored, constant_int(call->graph, 0)});
   }
   build_store(b, place, call->args[OPERAND_SLOT]);
-  if (text_equals(name, "Volatile")) build_fence(b, true);
+  if (text_equals(name, "Volatile")) build_fence(b, place.flags & MAY_FAULT ? FENCE_ALL : FENCE_HEAP);
   return call->args[0];
 }
 
 static Node *fence(const IntrinsicCall *call) {
-  build_fence(call->builder, call->detail);
-  return call->args[0];
+  build_fence(call->builder, (Fence)call->detail);
+  return null_constant(call->builder);
 }
 
 static Node *allocate_instance(const IntrinsicCall *call) {
@@ -117,9 +117,10 @@ static Node *allocate_instance(const IntrinsicCall *call) {
 #define UNSAFE "jdk/internal/misc/Unsafe"
 
 const JitIntrinsic jit_unsafe_intrinsics[] = {
-    {UNSAFE, "fullFence", NULL, fence, true, true},
-    {UNSAFE, "loadFence", NULL, fence, false, true},
-    {UNSAFE, "storeFence", NULL, fence, false, true},
+    {UNSAFE, "fullFence", NULL, fence, FENCE_ALL, true},
+    {UNSAFE, "loadFence", NULL, fence, FENCE_ONLY_COMPILER, true},
+    {UNSAFE, "storeFence", NULL, fence, FENCE_ONLY_COMPILER, true},
+    {"java/lang/Thread", "onSpinWait", NULL, fence, FENCE_SPIN, true},
     {UNSAFE, "allocateInstance", NULL, allocate_instance, 0, false},
     {UNSAFE, NULL, NULL, access_memory, 0, false},
     {0},

@@ -45,14 +45,15 @@ void assumptions_hierarchy_changed(Thread *t, Class *added) {
 }
 
 // By identity hash: whether code may have folded such a call site. Most changes then cost nothing.
-static bool folded_call_sites[1 << 14];
+// The compiler's thread may not give an object its hash (Thread.only_reads), so the next change does.
+static bool folded_call_sites[1 << 14], folded_without_hash;
 
 static bool *folded_flag(Object *call_site) {
   return &folded_call_sites[(uint32_t)object_hash(call_site) % COUNT_OF(folded_call_sites)];
 }
 
 Object *assume_target(Graph *g, Object *call_site, const Field *target) {
-  store_ordered(folded_flag(call_site), true);
+  store_ordered(object_peek_hash(call_site) ? folded_flag(call_site) : &folded_without_hash, true);
   list_push(g->arena, &g->call_sites, call_site);
   return field_ref(call_site, target->offset);
 }
@@ -70,9 +71,9 @@ static bool folds_call_site(const CompiledCode *code, const void *changed) {
 
 void assumptions_call_site_changed(Thread *t, Handle call_site) {
   fence_full();
-  if (!load_ordered(folded_flag(*call_site))) return;
+  if (!load_ordered(&folded_without_hash) && !load_ordered(folded_flag(*call_site))) return;
   world_stop(t);
-  *folded_flag(*call_site) = false;
+  *folded_flag(*call_site) = folded_without_hash = false;
   registry_invalidate(folds_call_site, *call_site);
   world_resume(t);
 }

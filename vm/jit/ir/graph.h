@@ -81,7 +81,7 @@ enum {
   X(COMPARE_EXCHANGE, IS_KEPT | WRITES_ANY) /* base, index, value, expected value. Yields what it found. */ \
   X(EXCHANGE,         IS_KEPT | WRITES_ANY) /* base, index, value */ \
   X(FETCH_ADD,        IS_KEPT | WRITES_ANY) /* base, index, amount */ \
-  X(FENCE,            IS_KEPT | WRITES_ANY) /* Binds the processor too if `offset` is not 0. */ \
+  X(FENCE,            IS_KEPT | WRITES_ANY) /* `offset` is a Fence. */ \
   X(VECTOR_LOOP,      IS_KEPT | WRITES_ANY) /* See vector.h. */ \
   X(KEEP_ALIVE,       IS_KEPT) \
   X(NEW,              MAY_COLLECT)        /* An instance of `cls`. */ \
@@ -136,6 +136,14 @@ typedef enum __attribute__((packed)) Relation {
 
 static inline Relation relation_negate(Relation relation) { return relation ^ 1; }
 static inline bool relation_tests_type(Relation relation) { return relation >= IF_INSTANCE; }
+
+// What a fence binds, besides the compiler.
+typedef enum Fence {
+  FENCE_ONLY_COMPILER,
+  FENCE_SPIN, // Nothing, but it tells the processor that this loop waits for another.
+  FENCE_HEAP, // The processor, unless the thread runs solo.
+  FENCE_ALL,
+} Fence;
 
 typedef enum Rounding { ROUND_NEAREST, ROUND_DOWN, ROUND_UP } Rounding;
 

@@ -88,23 +88,39 @@ static void load_for_memory(Emitter *e, Reg to, Node *value) {
     load_value(e, to, value);
 }
 
+// Memory outside the heap, which only an access that may fault can reach, may be shared with any other code.
 static void emit_atomic(Emitter *e, Node *node) {
   uint32_t size = node->access == TYPE_LONG ? WIDE : 0;
+  bool compares = node->op == NODE_COMPARE_EXCHANGE;
   claim(e, RAX);
   Operand address = use_address(e, node);
-  if (node->op == NODE_COMPARE_EXCHANGE) {
-    load_for_memory(e, SCRATCH, node->inputs[2]);
-    load_for_memory(e, RAX, node->inputs[3]);
-    faults_here(e, fault_trap(e, node));
-    asm_op(e->a, X_CMPXCHG | size, SCRATCH, address);
-  } else {
-    load_for_memory(e, RAX, node->inputs[2]);
-    faults_here(e, fault_trap(e, node));
-    asm_op(e->a, (node->op == NODE_EXCHANGE ? X_XCHG : X_XADD) | size, RAX, address);
-  }
+  if (compares) load_for_memory(e, SCRATCH, node->inputs[2]);
+  load_for_memory(e, RAX, node->inputs[2 + compares]);
+  faults_here(e, fault_trap(e, node));
+  if (node->op == NODE_EXCHANGE || (node->flags & MAY_FAULT))
+    asm_byte(e->a, X_LOCK);
+  else
+    lock_unless_solo(e->a);
+  asm_op(e->a,
+         (compares                    ? X_CMPXCHG
+          : node->op == NODE_EXCHANGE ? X_XCHG
+                                      : X_XADD) |
+             size,
+         compares ? SCRATCH : RAX, address);
   mark_card(e, node, address);
   if (node->access == TYPE_REF) decode(e, RAX);
   define_in(e, node, RAX);
+}
+
+static void emit_fence(Assembler *a, Fence fence) {
+  if (fence == FENCE_SPIN) asm_short(a, X_PAUSE, RAX);
+  if (fence < FENCE_HEAP) return;
+  Label done = {.near = true};
+  if (fence == FENCE_HEAP) jump_if_solo(a, &done);
+  // A locked instruction is cheaper than mfence, and this word is not one that the frame is about to read.
+  asm_byte(a, X_LOCK);
+  asm_alu_imm(a, ALU_ADD, 0, at(RSP, -64), 0);
+  asm_bind(a, &done);
 }
 
 void emit_access(Emitter *e, Node *node) {
@@ -116,10 +132,7 @@ void emit_access(Emitter *e, Node *node) {
     asm_op(e->a, X_LEA | WIDE, define(e, node), address);
     break;
   }
-  case NODE_FENCE:
-    // A locked instruction is cheaper than mfence, and this word is not one that the frame is about to read.
-    if (node->offset) asm_alu_imm(e->a, ALU_ADD, LOCKED, at(RSP, -64), 0);
-    break;
+  case NODE_FENCE: emit_fence(e->a, (Fence)node->offset); break;
   default: emit_atomic(e, node);
   }
 }

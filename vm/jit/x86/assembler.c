@@ -24,7 +24,6 @@ static uint32_t extension_bits(uint32_t reg, Operand operand) {
 }
 
 static void emit_opcode(Assembler *a, uint32_t opcode, uint32_t rex) {
-  if (opcode & LOCKED) asm_byte(a, 0xf0);
   if (opcode & PREFIX_MASK) asm_byte(a, (uint8_t) "\0\x66\xf3\xf2"[opcode >> 10 & 3]);
   if (opcode & WIDE) rex |= 8;
   if (rex) asm_byte(a, REX | rex);

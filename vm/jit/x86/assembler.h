@@ -78,10 +78,9 @@ enum {
   PREFIX_66 = 1 << 10,
   PREFIX_F3 = 2 << 10,
   PREFIX_F2 = 3 << 10,
-  WIDE = 1 << 12,  // 64 bits.
-  BYTES = 1 << 13, // Has a byte register.
-  LOCKED = 1 << 14,
-  LONG_VECTOR = 1 << 15, // For asm_vex: 256 bits.
+  WIDE = 1 << 12,        // 64 bits.
+  BYTES = 1 << 13,       // Has a byte register.
+  LONG_VECTOR = 1 << 14, // For asm_vex: 256 bits.
 };
 
 // clang-format off
@@ -91,7 +90,7 @@ enum {
   X_LOAD_U16 = 0xb7 | ESCAPE_0F, X_LOAD_S16 = 0xbf | ESCAPE_0F, X_LOAD_S32 = 0x63 | WIDE,
   X_TEST = 0x85, X_XCHG = 0x87, X_IMUL = 0xaf | ESCAPE_0F, X_IMUL_IMM = 0x69,
   X_CMOV = 0x40 | ESCAPE_0F, X_SET = 0x90 | ESCAPE_0F | BYTES, // Plus a ConditionCode.
-  X_CMPXCHG = 0xb1 | ESCAPE_0F | LOCKED, X_XADD = 0xc1 | ESCAPE_0F | LOCKED,
+  X_CMPXCHG = 0xb1 | ESCAPE_0F, X_XADD = 0xc1 | ESCAPE_0F,
   X_POPCNT = 0xb8 | ESCAPE_0F | PREFIX_F3, X_TZCNT = 0xbc | ESCAPE_0F | PREFIX_F3, X_LZCNT = 0xbd | ESCAPE_0F | PREFIX_F3,
   // These take an Extension in place of a register.
   X_UNARY = 0xf7, X_TEST8_IMM = 0xf6 | BYTES, X_SHIFT_IMM = 0xc1, X_SHIFT_CL = 0xd3, X_INDIRECT = 0xff,
@@ -115,7 +114,7 @@ typedef enum Extension {
   INDIRECT_CALL = 2, INDIRECT_JUMP = 4, INDIRECT_PUSH = 6,
 } Extension;
 
-enum { X_CDQ = 0x99, X_RET = 0xc3, X_PUSH = 0x50, X_POP = 0x58, X_PUSH_IMM = 0x68, X_BSWAP = 0xc8 | ESCAPE_0F };
+enum { X_LOCK = 0xf0, X_PAUSE = 0x90 | PREFIX_F3, X_CDQ = 0x99, X_RET = 0xc3, X_PUSH = 0x50, X_POP = 0x58, X_PUSH_IMM = 0x68, X_BSWAP = 0xc8 | ESCAPE_0F };
 // clang-format on
 
 // A 32-bit field that must end up as the distance to `target`.

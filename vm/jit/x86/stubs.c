@@ -159,6 +159,7 @@ static void swap_lock_bits(Assembler *a, int32_t from, int32_t to) {
   asm_alu_imm(a, ALU_AND, 0, in_reg(RAX), ~LOCK_MASK);
   asm_op(a, X_LEA, R10, at(RAX, to));
   if (from) asm_alu_imm(a, ALU_OR, 0, in_reg(RAX), from);
+  lock_unless_solo(a);
   asm_op(a, X_CMPXCHG, R10, status);
 }
 
