@@ -30,6 +30,13 @@ TEST(counted_loops_lose_their_range_checks) {
 TEST(simple_loops_are_vectorised) {
   if (!__builtin_cpu_supports("avx2")) skip();
   assert_contains(final_form("counted", DEFAULTS), "VECTOR_LOOP");
+  assert_contains(final_form("narrowed", DEFAULTS), "VECTOR_LOOP");
+}
+
+TEST(ignored_exceptions_are_not_made) {
+  const char *form = final_form("ignored", DEFAULTS);
+  assert_lacks(form, "CALL");
+  assert_lacks(form, "TRAP");
 }
 
 TEST(temporary_objects_and_their_locks_go) {
@@ -85,6 +92,7 @@ TEST(the_perf_map_names_compiled_code) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(counted_loops_lose_their_range_checks),
                                      cmocka_unit_test(simple_loops_are_vectorised),
+                                     cmocka_unit_test(ignored_exceptions_are_not_made),
                                      cmocka_unit_test(temporary_objects_and_their_locks_go),
                                      cmocka_unit_test(iterators_and_lambdas_are_inlined_away),
                                      cmocka_unit_test(constant_divisors_become_multiplications),

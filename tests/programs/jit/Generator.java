@@ -94,7 +94,8 @@ public class Generator {
       case FLOAT, DOUBLE -> floating(type, next);
       case CELL -> cell(next);
       case ARRAY -> either(() -> variable(type), () -> "new int[] {" + expression(Type.INT, next) + ", 1, 2, 3}",
-          () -> "new int[" + expression(Type.INT, next) + " % 3 + 9]", () -> variable(type) + ".clone()");
+          () -> "new int[" + expression(Type.INT, next) + " % 3 + 9]", () -> variable(type) + ".clone()",
+          () -> "(new int[2][" + expression(Type.INT, next) + " % 9 + 7])[1]");
     } + ")";
   }
 
@@ -176,6 +177,7 @@ public class Generator {
         () -> expression(type, depth) + comparison + expression(type, depth),
         () -> variable(type) + comparison + expression(type, 0),
         () -> "(" + expression(Type.INT, depth) + " & " + any(1, 6, 0x100) + ") == 0",
+        () -> expression(any(Type.INT, Type.LONG), depth) + " % " + any(2, -4, 64) + any(" == 0", " != 0", " == 1"),
         () -> "round" + any(" > 40", " == 55", " % 7 == 0", " < 30"),
         () -> variable(Type.CELL) + any(" == null", " != shared", " instanceof Left", " instanceof Tagged", ".getClass() == Cell.class"),
         () -> "isOdd(" + expression(Type.INT, depth) + ")",
@@ -263,7 +265,8 @@ public class Generator {
   }
 
   String elementwise(Type type, int depth) {
-    if (depth == 0) return either(() -> element(type), () -> element(type), () -> variable(type), () -> "(" + type.name + ") " + element(Type.INT));
+    if (depth == 0) return either(() -> element(type), () -> element(type), () -> variable(type),
+        () -> "(" + type.name + ") " + any(element(Type.INT), element(Type.INT), "k", "(k + round)"));
     String left = elementwise(type, depth - 1), right = elementwise(type, random.nextInt(depth));
     if (type == Type.FLOAT || type == Type.DOUBLE) return "(" + left + any(" + ", " - ", " * ", " / ") + right + ")";
     return "(" + either(() -> left + any(" + ", " - ", " * ", " & ", " | ", " ^ ") + right,
@@ -278,7 +281,7 @@ public class Generator {
     String operand = elementwise(other, random.nextInt(2)), total = declare("v", other, true);
     String accumulate = total + either(() -> any(" += ", " += ", " -= ") + operand, () -> " = Math.max(" + total + ", " + operand + ")") + ";";
     variables.subList(known, variables.size()).clear();
-    return "{ " + other.name + " " + total + " = 5; for (int k = " + any(0, 0, 1, 3) + "; k < " + any("16", "15 + round % 2")
+    return "{ " + other.name + " " + total + " = 5; for (int k = " + any(0, 0, 1, 3) + "; k " + any("< 16", "< 15 + round % 2", "<= 15")
         + "; k++) { " + any(store, accumulate, store + accumulate) + " } note(" + total + "); }";
   }
 
@@ -301,7 +304,7 @@ public class Generator {
         () -> cases(depth),
         () -> loopDepth < 2 ? arrayLoop() : simple(),
         () -> "synchronized (" + expression(Type.CELL, 1) + ") " + block(depth),
-        () -> "try " + block(depth) + " catch (" + caught + " e" + names + ") { note(e" + names++ + "); " + block(depth - 1) + " }",
+        () -> "try " + block(depth) + " catch (" + caught + " e" + names + ") { note(" + any("e", "e", "") + names++ + "); " + block(depth - 1) + " }",
         () -> "try " + block(depth) + " finally { " + assignment() + " }");
   }
 

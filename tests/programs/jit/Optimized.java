@@ -29,10 +29,24 @@ public class Optimized {
     return x / 7 + x % 10;
   }
 
+  static int narrowed(byte[] bytes) {
+    for (int i = 0; i < bytes.length; i++) bytes[i] += i;
+    return bytes[0];
+  }
+
+  static int ignored(int x) {
+    try {
+      return 1 / (x & 1) - 1;
+    } catch (ArithmeticException e) {
+      return 0;
+    }
+  }
+
   public static void main(String[] args) {
     List<Integer> list = new ArrayList<>(List.of(1, 2, 3));
     long sum = 0;
     for (int i = 0; i < 20_000; i++) sum += counted(Arrays.copyOf(new int[] {i, 1}, 40)) + temporary(i) + iterated(list) + divided(i);
+    for (int i = 0; i < 20_000; i++) sum += narrowed(new byte[40]) + ignored(i);
     System.out.println(sum);
   }
 }

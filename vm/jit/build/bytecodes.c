@@ -105,12 +105,27 @@ static void build_element_access(Builder *b, Opcode op) {
     push(b, build_get_element(b, array, index, element_type(op, OP_IALOAD)));
 }
 
+// A few rows are made in line, where they may turn out not to be needed.
+static Node *build_grid(Builder *b, Class *cls, Node *rows, Node *columns) {
+  enum { MOST_ROWS = 8 };
+  if (!node_is_constant(rows) || (uint32_t)rows->constant.i > MOST_ROWS) return NULL;
+  Graph *g = b->graph;
+  check_array_size(b, columns);
+  Node *grid = build_new_array(b, constant_address(g, cls), rows);
+  for (int32_t i = 0; i < rows->constant.i; i++) {
+    Node *row = build_new_array(b, constant_address(g, cls->component), columns);
+    build_store(b, place_of_element(grid, constant_int(g, i), rows, TYPE_REF), row);
+  }
+  return grid;
+}
+
 static void build_nested_arrays(Builder *b, Class *cls, uint32_t dimensions) {
   Node **args = arena_array(b->graph->arena, Node *, dimensions + 2);
   args[0] = constant_address(b->graph, cls);
   args[1] = constant_int(b->graph, (int32_t)dimensions);
   for (uint32_t i = dimensions; i--;) args[2 + i] = pop(b, TYPE_INT);
-  Node *array = build_runtime_call(b, make_nested_arrays, TYPE_REF, dimensions + 2, args);
+  Node *array = dimensions == 2 ? build_grid(b, cls, args[2], args[3]) : NULL;
+  if (!array) array = build_runtime_call(b, make_nested_arrays, TYPE_REF, dimensions + 2, args);
   node_set_type(array, (ObjectType){cls, true, true});
   push(b, array);
 }

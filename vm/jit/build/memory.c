@@ -160,6 +160,11 @@ void build_put_element(Builder *b, Node *array, Node *index, BasicType access, N
   Node *length = check_index(b, array, index);
   if (access == TYPE_REF) check_array_store(b, array, value);
   if (access == TYPE_BYTE && (value->range.low < 0 || value->range.high > 1)) {
+    if (may_guess(b))
+      build_guard(
+          b,
+          (Test){IF_EQ, value_class_word(g, array), constant_address(g, class_of_primitive_array(TYPE_BYTE))},
+          FAILED_GUESS);
     Test holds_booleans = {IF_EQ, value_class_word(g, array),
                            constant_address(g, class_of_primitive_array(TYPE_BOOLEAN))};
     value = value_select(g, holds_booleans, value_narrow(g, TYPE_BOOLEAN, value), value);

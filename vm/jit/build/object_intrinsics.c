@@ -118,18 +118,22 @@ static Place check_elements(const IntrinsicCall *call, Node *array, Node *index,
   return place_of_element(array, index, NULL, element);
 }
 
-static Node *copy_primitives(const IntrinsicCall *call, BasicType element) {
+static Node *copy_elements(const IntrinsicCall *call, Place from, Place to, Node *length) {
   Builder *b = call->builder;
+  Graph *g = call->graph;
+  Node *size = value_binary(g, NODE_SHL, value_convert(g, TYPE_LONG, length), constant_int(g, from.shift));
+  Node *source = build_access(b, NODE_ADDRESS, TYPE_LONG, from, 0, NULL),
+       *target = build_access(b, NODE_ADDRESS, TYPE_LONG, to, 0, NULL);
+  return build_leaf_call(b, memmove, TYPE_VOID, true, INPUTS(target, source, size));
+}
+
+static Node *copy_primitives(const IntrinsicCall *call, BasicType element) {
   Graph *g = call->graph;
   Node *const *args = call->args, *length = args[4];
   intrinsic_guard(call, IF_GE, length, constant_int(g, 0));
   Place from = check_elements(call, args[0], args[1], length, element),
         to = check_elements(call, args[2], args[3], length, element);
-  Node *size = value_binary(g, NODE_SHL, value_convert(g, TYPE_LONG, length),
-                            constant_int(g, (int32_t)type_shift(element)));
-  Node *source = build_access(b, NODE_ADDRESS, TYPE_LONG, from, 0, NULL),
-       *target = build_access(b, NODE_ADDRESS, TYPE_LONG, to, 0, NULL);
-  return build_leaf_call(b, memmove, TYPE_VOID, true, INPUTS(target, source, size));
+  return copy_elements(call, from, to, length);
 }
 
 static Node *array_copy(const IntrinsicCall *call) {
@@ -144,6 +148,21 @@ static Node *array_copy(const IntrinsicCall *call) {
   intrinsic_guard(call, IF_NE, copied, constant_int(call->graph, 0));
   path_has_effect(b, true);
   return copied;
+}
+
+// Object.clone, for arrays. Cards need no marks before the next safepoint.
+static Node *clone_array(const IntrinsicCall *call) {
+  Builder *b = call->builder;
+  Graph *g = call->graph;
+  Node *original = call->args[0];
+  const Class *cls = type_of(original).cls;
+  if (!cls || !class_is_array(cls) || hooks.heap_write) return NULL;
+  Node *length = value_array_length(g, original),
+       *copy = build_new_array(b, value_class_word(g, original), length);
+  Node *zero = constant_int(g, 0);
+  copy_elements(call, place_of_element(original, zero, NULL, cls->element_type),
+                place_of_element(copy, zero, NULL, cls->element_type), length);
+  return copy;
 }
 
 // Array.newArray, for arrays of references whose class exists.
@@ -199,6 +218,7 @@ static Node *first_argument(const IntrinsicCall *call) { return call->args[0]; }
 const JitIntrinsic jit_object_intrinsics[] = {
     {"java/lang/Object", "getClass", NULL, get_class, 0, true},
     {"java/lang/Object", "hashCode", NULL, hash_code, 0, true},
+    {"java/lang/Object", "clone", NULL, clone_array, 0, false},
     {"java/lang/System", "identityHashCode", NULL, hash_code, 0, true},
     {"java/lang/System", "arraycopy", NULL, array_copy, 0, false},
     {"java/lang/Thread", "currentThread", NULL, current_thread_object, 0, true},

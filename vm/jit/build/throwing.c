@@ -1,5 +1,6 @@
 // Run-time checks, and the ways of exceptions to their handlers. Handlers are compiled only in methods that
 // have caught something; for the others the unwinder goes back to the interpreter.
+#include "vm/classes/loader.h"
 #include "vm/classes/pool.h"
 #include "vm/jit/build/builder.h"
 #include "vm/jit/code/helpers.h"
@@ -72,12 +73,18 @@ void build_exception_edge(Builder *b) {
   path_resume(b, returned);
 }
 
-Node *build_runtime_call(Builder *b, Builtin function, BasicType type, uint32_t count, Node *const *args) {
+static Node *add_runtime_call(Builder *b, Builtin function, BasicType type, uint32_t count,
+                              Node *const *args) {
   Node *call = graph_add(b->graph, NODE_CALL_BUILTIN, type, count, args);
   call->function = function;
   call->flags |= REPEATABLE;
   call->state = state_before(b);
   path_has_effect(b, true);
+  return call;
+}
+
+Node *build_runtime_call(Builder *b, Builtin function, BasicType type, uint32_t count, Node *const *args) {
+  Node *call = add_runtime_call(b, function, type, count, args);
   build_exception_edge(b);
   return call;
 }
@@ -99,35 +106,41 @@ void build_throw(Builder *b, Node *exception) {
 
 // ---- Checks
 
-// `make_exception` is given the test's two operands.
-static void check(Builder *b, Test test, Builtin make_exception) {
+// An exception that is caught in this code, and never looked at, is not made.
+static void check(Builder *b, Test test, const Check *kind) {
   Test given = test;
   if (test_decide(b->graph, &test) == TRUTH_ALWAYS) return;
-  if (!history_has_failed(origin_here(b, FAILED_CHECK))) {
+  const Symbol *name = history_has_failed(origin_here(b, FAILED_CHECK))
+                           ? symbol_find(kind->thrown, strlen(kind->thrown))
+                           : NULL;
+  Class *thrown = name ? class_find_loaded(boot_loader, name) : NULL;
+  if (!thrown) {
     build_guard(b, test, FAILED_CHECK);
     return;
   }
   Path *failed = path_fork(b, test, 1 - THROW_PROBABILITY), *passed = b->path;
   path_resume(b, failed);
-  Node *exception = build_runtime_call(b, make_exception, TYPE_REF, INPUTS(given.left, given.right));
-  exception->flags |= NON_NULL;
+  Node *exception = add_runtime_call(b, kind->make_exception, TYPE_REF,
+                                     INPUTS(given.left, given.right, constant_address(b->graph, thrown)));
+  exception->flags |= OPTIONAL;
+  node_set_type(exception, (ObjectType){thrown, true, true});
   build_throw(b, exception);
   path_resume(b, passed);
 }
 
 void check_non_null(Builder *b, Node *object) {
-  check(b, (Test){IF_NE, object, null_constant(b)}, make_null_pointer);
+  check(b, (Test){IF_NE, object, null_constant(b)}, &null_check);
 }
 
 Node *check_index(Builder *b, Node *array, Node *index) {
   check_non_null(b, array);
   Node *length = value_array_length(b->graph, array);
-  check(b, (Test){IF_BELOW, index, length}, make_array_index);
+  check(b, (Test){IF_BELOW, index, length}, &index_check);
   return length;
 }
 
 void check_divisor(Builder *b, Node *divisor) {
-  check(b, (Test){IF_NE, divisor, constant_integer(b->graph, divisor->type, 0)}, make_divide_by_zero);
+  check(b, (Test){IF_NE, divisor, constant_integer(b->graph, divisor->type, 0)}, &divisor_check);
 }
 
 void check_cast(Builder *b, Node *object, Node *class_word) {
@@ -136,11 +149,11 @@ void check_cast(Builder *b, Node *object, Node *class_word) {
   if (may_guess(b) && profile_cast_saw_no_null(b->scope->method, b->scope->instruction.bci))
     build_guard(b, (Test){IF_INSTANCE, object, class_word}, FAILED_GUESS);
   else
-    check(b, (Test){IF_CASTABLE, object, class_word}, make_class_cast);
+    check(b, (Test){IF_CASTABLE, object, class_word}, &cast_check);
 }
 
 void check_array_size(Builder *b, Node *length) {
-  check(b, (Test){IF_GE, length, constant_int(b->graph, 0)}, make_negative_array_size);
+  check(b, (Test){IF_GE, length, constant_int(b->graph, 0)}, &array_size_check);
 }
 
 // Nearly every array has the very class that it is declared with.
@@ -154,7 +167,7 @@ void check_array_store(Builder *b, Node *array, Node *value) {
   Class *component = node_is_constant(array_class) ? node_as_class(array_class)->component : NULL;
   Node *word = component ? constant_address(g, component)
                          : value_immutable(g, array_class, offsetof(Class, component), TYPE_INT);
-  check(b, (Test){IF_CASTABLE, value, word}, make_array_store);
+  check(b, (Test){IF_CASTABLE, value, word}, &array_store_check);
 }
 
 bool check_initialized(Builder *b, Class *cls) {

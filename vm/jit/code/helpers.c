@@ -5,20 +5,31 @@
 #include "vm/runtime/exceptions.h"
 
 // Takes the result of the throw_ function only so that the call can be its argument.
-static Value take(Thread *t, bool thrown UNUSED) { return ref_value(exception_take(t)); }
+static Value take(Thread *t, const Value *args, bool thrown UNUSED) {
+  return object_class(t->exception) == (Class *)args[2].bits ? ref_value(exception_take(t)) : NO_VALUE;
+}
 
-Value make_null_pointer(Thread *t, Value *args UNUSED) { return take(t, throw_null_pointer(t)); }
-Value make_array_index(Thread *t, Value *args) { return take(t, throw_array_index(t, args[0].i, args[1].i)); }
-Value make_divide_by_zero(Thread *t, Value *args UNUSED) { return take(t, throw_divide_by_zero(t)); }
-Value make_class_cast(Thread *t, Value *args) {
-  return take(t, throw_class_cast(t, object_class(args[0].ref), (Class *)args[1].bits));
+static Value make_null_pointer(Thread *t, Value *args) { return take(t, args, throw_null_pointer(t)); }
+static Value make_array_index(Thread *t, Value *args) {
+  return take(t, args, throw_array_index(t, args[0].i, args[1].i));
 }
-Value make_array_store(Thread *t, Value *args) {
-  return take(t, throw_array_store(t, object_class(args[0].ref)));
+static Value make_divide_by_zero(Thread *t, Value *args) { return take(t, args, throw_divide_by_zero(t)); }
+static Value make_class_cast(Thread *t, Value *args) {
+  return take(t, args, throw_class_cast(t, object_class(args[0].ref), (Class *)args[1].bits));
 }
-Value make_negative_array_size(Thread *t, Value *args) {
-  return take(t, heap_allocate_array(t, known.ObjectArray, args[0].i));
+static Value make_array_store(Thread *t, Value *args) {
+  return take(t, args, throw_array_store(t, object_class(args[0].ref)));
 }
+static Value make_negative_array_size(Thread *t, Value *args) {
+  return take(t, args, heap_allocate_array(t, known.ObjectArray, args[0].i));
+}
+
+const Check null_check = {JAVA_LANG "NullPointerException", make_null_pointer},
+            index_check = {JAVA_LANG "ArrayIndexOutOfBoundsException", make_array_index},
+            divisor_check = {JAVA_LANG "ArithmeticException", make_divide_by_zero},
+            cast_check = {JAVA_LANG "ClassCastException", make_class_cast},
+            array_store_check = {JAVA_LANG "ArrayStoreException", make_array_store},
+            array_size_check = {JAVA_LANG "NegativeArraySizeException", make_negative_array_size};
 
 Value throw_argument(Thread *t, Value *args) {
   t->exception = args[0].ref;

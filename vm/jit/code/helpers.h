@@ -1,15 +1,18 @@
 // C functions that compiled code calls for what is too rare or too long to emit.
 #pragma once
 
+#include "vm/classes/member.h"
 #include "vm/runtime/thread.h"
 
-// Builtins that return the exception of a failed check, given the two operands of its test.
-Value make_null_pointer(Thread *t, Value *args);
-Value make_array_index(Thread *t, Value *args);
-Value make_divide_by_zero(Thread *t, Value *args);
-Value make_class_cast(Thread *t, Value *args);
-Value make_array_store(Thread *t, Value *args);
-Value make_negative_array_size(Thread *t, Value *args);
+// A check of the JVMS.
+typedef struct Check {
+  const char *thrown;
+  // Is given the two operands of the test that failed, and the class `thrown`. Returns an instance of exactly
+  // that class, or throws what kept it from making one.
+  Builtin make_exception;
+} Check;
+extern const Check null_check, index_check, divisor_check, cast_check, array_store_check, array_size_check;
+
 Value throw_argument(Thread *t, Value *args);
 // A builtin for multianewarray. The arguments are the class, the number of dimensions, and the lengths.
 Value make_nested_arrays(Thread *t, Value *args);

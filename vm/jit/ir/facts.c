@@ -263,6 +263,23 @@ static bool names_class(const Node *node) {
   return node->op == NODE_MIRROR || (node_is_constant(node) && node->cls == known.Class);
 }
 
+// For x % 2^n as values.c builds it, x - ((x + (sign >>> -n)) >> n << n), returns x & (2^n - 1), which is
+// zero just as often. Otherwise NULL.
+static Node *as_low_bits(Graph *g, const Node *remainder) {
+  static const NodeOp steps[] = {NODE_SHL, NODE_SHR, NODE_ADD};
+  if (remainder->op != NODE_SUB) return NULL;
+  const Node *nodes[COUNT_OF(steps)];
+  for (size_t i = 0; i < COUNT_OF(steps); i++)
+    if ((nodes[i] = i ? nodes[i - 1]->inputs[0] : remainder->inputs[1])->op != steps[i]) return NULL;
+  Node *x = remainder->inputs[0];
+  const Node *count = nodes[0]->inputs[1], *bias = nodes[2]->inputs[1];
+  if (!node_is_constant(count) || nodes[1]->inputs[1] != count || nodes[2]->inputs[0] != x ||
+      bias->op != NODE_USHR ||
+      bias->inputs[1] != constant_int(g, (8 << type_shift(x->type)) - count->constant.i))
+    return NULL;
+  return value_binary(g, NODE_AND, x, constant_integer(g, x->type, ((int64_t)1 << count->constant.i) - 1));
+}
+
 // Looks through the nodes that only turn another test into a number, or a class into an object.
 static bool unwrap_test(Graph *g, Test *test) {
   const Node *left = test->left;
@@ -271,6 +288,11 @@ static bool unwrap_test(Graph *g, Test *test) {
     return true;
   }
   if (!node_is_constant(test->right)) return false;
+  Node *low_bits = test->relation <= IF_NE && node_is_zero(test->right) ? as_low_bits(g, left) : NULL;
+  if (low_bits) {
+    test->left = low_bits;
+    return true;
+  }
   if (left->op == NODE_COMPARE && node_is_zero(test->right) && test->relation <= IF_LE) {
     *test = unwrap_compare(test->relation, left);
     return true;

@@ -168,6 +168,8 @@ enum {
   STABLE = 1 << 11,
   // Of a throw that is not just passing an exception on.
   FIRST_THROW = 1 << 12,
+  // Of a builtin call that is made only for its result.
+  OPTIONAL = 1 << 13,
 };
 
 typedef struct Node Node;
@@ -302,6 +304,7 @@ static inline Node *node_resolve(Node *node) {
   return node;
 }
 static inline uint32_t node_traits_of(const Node *node) {
+  if (node->flags & OPTIONAL) return node_traits[node->op] & ~IS_KEPT;
   return node_traits[node->op] | (node->flags & ORDERED ? WRITES_ANY | IS_KEPT : 0);
 }
 static inline bool node_is_constant(const Node *node) { return node->op == NODE_CONSTANT; }

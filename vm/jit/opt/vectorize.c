@@ -12,22 +12,24 @@ typedef struct Vectorizer {
   const Loop *loop;
   Node *counter, *limit, *accumulator;
   VectorLoop body;
-  Node *sources[MOST_VECTOR_STEPS]; // What each step stands for.
+  Node *sources[MOST_VECTOR_STEPS]; // What each step stands for, if anything.
   uint32_t array_count;
   bool failed;
 } Vectorizer;
 
 static bool is_fixed(const Vectorizer *v, const Node *value) { return !loop_contains(v->loop, value->block); }
 
-// The header must test `counter < limit` and do nothing else.
+// The header must test `counter < limit` or `<=`, and do nothing else.
 static bool find_counter(Vectorizer *v) {
   const Block *header = v->loop->header;
   if (header->predecessors.count != 2 || header->first->next || header->end->op != NODE_IF) return false;
   Test test = test_of(header->end);
   if (test.left->type != TYPE_INT) return false;
   if (!loop_contains(v->loop, header->successors.items[0])) test = test_negate(test);
-  if (test.relation == IF_GT) test = test_swap(test);
-  if (test.relation != IF_LT || test.left->block != header || !is_fixed(v, test.right)) return false;
+  if (test.relation == IF_GT || test.relation == IF_GE) test = test_swap(test);
+  if ((test.relation != IF_LT && test.relation != IF_LE) || test.left->block != header ||
+      !is_fixed(v, test.right))
+    return false;
   v->counter = test.left;
   v->limit = test.right;
   each_node (phi, header->phis) {
@@ -58,21 +60,46 @@ static void add_step(Vectorizer *v, Node *source, VectorStep step) {
   v->body.steps[v->body.step_count++] = step;
 }
 
+static uint8_t step_of(Vectorizer *v, Node *value);
+
+// The counter, and indices made from it, get steps only when they are used as values.
+static void add_counting(Vectorizer *v, Node *value) {
+  VectorStep step = {.op = value == v->counter ? NODE_JUMP : NODE_ADD, .type = TYPE_INT};
+  if (value == v->counter) {
+    step.right = (uint8_t)v->body.step_count;
+    add_step(v, NULL, (VectorStep){.op = NODE_PARAMETER, .type = TYPE_INT});
+  } else {
+    step.left = step_of(v, v->counter);
+    step.right = step_of(v, index_offset(v, value));
+  }
+  add_step(v, value, step);
+}
+
 static uint8_t step_of(Vectorizer *v, Node *value) {
-  uint8_t step = 0;
-  while (step < v->body.step_count && v->sources[step] != value) step++;
-  if (step == v->body.step_count && is_fixed(v, value))
+  v->failed |= value == v->accumulator || (v->accumulator && value == v->accumulator->inputs[1]);
+  for (uint32_t step = 0; step < v->body.step_count; step++)
+    if (v->sources[step] == value) return (uint8_t)step;
+  if (is_fixed(v, value))
     add_step(v, value, (VectorStep){.op = NODE_PARAMETER, .type = value->type});
-  v->failed |= step == v->body.step_count || value == v->accumulator ||
-               (v->accumulator && value == v->accumulator->inputs[1]);
-  return step;
+  else if (index_offset(v, value))
+    add_counting(v, value);
+  else
+    v->failed = true;
+  return (uint8_t)(v->body.step_count - 1);
+}
+
+static uint8_t step_to_store(Vectorizer *v, const Node *store) {
+  uint8_t value = step_of(v, store->inputs[2]);
+  if (store->access == type_widened(store->access)) return value;
+  add_step(v, NULL,
+           (VectorStep){.op = NODE_NARROW, .type = TYPE_INT, .left = value, .bits = 8 << store->shift});
+  return (uint8_t)(v->body.step_count - 1);
 }
 
 // Two accesses that may be to one array must be to the same element, unless both only read.
 static void add_access(Vectorizer *v, Node *access) {
   bool stores = access->op == NODE_STORE;
   v->failed |= access->flags || !is_fixed(v, access->inputs[0]) || !index_offset(v, access->inputs[1]) ||
-               (stores && access->access != type_widened(access->access)) ||
                ++v->array_count > MOST_VECTOR_ARRAYS;
   for (uint32_t i = 0; i < v->body.step_count; i++) {
     const Node *other = v->sources[i];
@@ -80,7 +107,7 @@ static void add_access(Vectorizer *v, Node *access) {
     if ((op == NODE_STORE || (op == NODE_LOAD && stores)) && accesses_may_overlap(access, other))
       v->failed |= other->inputs[1] != access->inputs[1];
   }
-  uint8_t stored = stores ? step_of(v, access->inputs[2]) : 0;
+  uint8_t stored = stores ? step_to_store(v, access) : 0;
   add_step(
       v, access,
       (VectorStep){
@@ -92,13 +119,19 @@ static bool is_extreme(const Node *select) {
          select->inputs[0] == select->inputs[2] && select->inputs[1] == select->inputs[3];
 }
 
+static bool comes_from_int(const Node *value) {
+  return node_is_constant(value) ? value->constant.j == value->constant.i
+                                 : value->op == NODE_CONVERT && value->inputs[0]->type == TYPE_INT;
+}
+
 static bool has_vector_form(const Node *node) {
   switch (node->op) {
   case NODE_ADD:
   case NODE_SUB:
   case NODE_AND ... NODE_XOR:
   case NODE_SQRT: return true;
-  case NODE_MUL: return node->type != TYPE_LONG;
+  case NODE_MUL:
+    return node->type != TYPE_LONG || (comes_from_int(node->inputs[0]) && comes_from_int(node->inputs[1]));
   case NODE_DIV: return type_is_floating(node->type);
   case NODE_SHL ... NODE_USHR:
     return node_is_constant(node->inputs[1]) && (node->op != NODE_SHR || node->type == TYPE_INT);
@@ -150,8 +183,8 @@ static bool find_steps(Vectorizer *v) {
 // ---- The node
 
 static Node *input_of_step(const Vectorizer *v, const VectorStep *step, Node *source) {
-  if (step->op == NODE_PARAMETER) return source;
-  if (step->op == NODE_PHI) return source->inputs[0];
+  if (step->op == NODE_PARAMETER) return source ?: constant_int(v->graph, (int32_t)v->body.lanes);
+  if (step->op == NODE_PHI || step->op == NODE_JUMP) return source->inputs[0];
   if (step->op != NODE_LOAD && step->op != NODE_STORE) return NULL;
   Node *index = value_binary(v->graph, NODE_ADD, v->counter->inputs[0], index_offset(v, source->inputs[1]));
   Node *address = graph_add(v->graph, NODE_ADDRESS, TYPE_LONG, INPUTS(source->inputs[0], index));

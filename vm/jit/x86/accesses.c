@@ -1,5 +1,6 @@
 // Machine code for loads, stores and atomic updates, with the write barrier.
 #include "vm/heap/barrier.h"
+#include "vm/jit/x86/atomics.h"
 #include "vm/jit/x86/emitter.h"
 
 static Operand use_address(Emitter *e, const Node *node) {
@@ -97,30 +98,11 @@ static void emit_atomic(Emitter *e, Node *node) {
   if (compares) load_for_memory(e, SCRATCH, node->inputs[2]);
   load_for_memory(e, RAX, node->inputs[2 + compares]);
   faults_here(e, fault_trap(e, node));
-  if (node->op == NODE_EXCHANGE || (node->flags & MAY_FAULT))
-    asm_byte(e->a, X_LOCK);
-  else
-    lock_unless_solo(e->a);
-  asm_op(e->a,
-         (compares                    ? X_CMPXCHG
-          : node->op == NODE_EXCHANGE ? X_XCHG
-                                      : X_XADD) |
-             size,
-         compares ? SCRATCH : RAX, address);
+  (node->flags & MAY_FAULT ? emit_locked : emit_atomic_in_heap)(e->a,
+                                                                (Atomic){node->op, size, address, SCRATCH});
   mark_card(e, node, address);
   if (node->access == TYPE_REF) decode(e, RAX);
   define_in(e, node, RAX);
-}
-
-static void emit_fence(Assembler *a, Fence fence) {
-  if (fence == FENCE_SPIN) asm_short(a, X_PAUSE, RAX);
-  if (fence < FENCE_HEAP) return;
-  Label done = {.near = true};
-  if (fence == FENCE_HEAP) jump_if_solo(a, &done);
-  // A locked instruction is cheaper than mfence, and this word is not one that the frame is about to read.
-  asm_byte(a, X_LOCK);
-  asm_alu_imm(a, ALU_ADD, 0, at(RSP, -64), 0);
-  asm_bind(a, &done);
 }
 
 void emit_access(Emitter *e, Node *node) {

@@ -9,7 +9,6 @@
 #pragma once
 
 #include "vm/jit/x86/assembler.h"
-#include "vm/runtime/thread.h"
 
 static const Reg THREAD_REG = R15, SCRATCH = R11, XMM_SCRATCH = XMM15;
 
@@ -30,16 +29,3 @@ static const Reg c_argument_registers[] = {RDI, RSI, RDX, RCX, R8, R9};
 
 static inline Operand frame_word(uint32_t word) { return at(RSP, (int64_t)word * 8); }
 #define THREAD_FIELD(field) at(THREAD_REG, offsetof(Thread, field))
-
-static inline void jump_if_solo(Assembler *a, Label *label) {
-  asm_alu_imm(a, ALU_CMP, BYTES, THREAD_FIELD(is_solo), false);
-  asm_jump(a, CC_NE, label);
-}
-
-// The prefix of an atomic update in the heap.
-static inline void lock_unless_solo(Assembler *a) {
-  Label unlocked = {.near = true};
-  jump_if_solo(a, &unlocked);
-  asm_byte(a, X_LOCK);
-  asm_bind(a, &unlocked);
-}

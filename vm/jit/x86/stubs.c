@@ -4,6 +4,7 @@
 #include "vm/jit/code/runtime.h"
 #include "vm/jit/ir/bits.h"
 #include "vm/jit/log.h"
+#include "vm/jit/x86/atomics.h"
 #include "vm/jit/x86/convention.h"
 #include "vm/runtime/monitor.h"
 
@@ -159,8 +160,7 @@ static void swap_lock_bits(Assembler *a, int32_t from, int32_t to) {
   asm_alu_imm(a, ALU_AND, 0, in_reg(RAX), ~LOCK_MASK);
   asm_op(a, X_LEA, R10, at(RAX, to));
   if (from) asm_alu_imm(a, ALU_OR, 0, in_reg(RAX), from);
-  lock_unless_solo(a);
-  asm_op(a, X_CMPXCHG, R10, status);
+  emit_atomic_in_heap(a, (Atomic){NODE_COMPARE_EXCHANGE, 0, status, R10});
 }
 
 // As monitor_try_enter.

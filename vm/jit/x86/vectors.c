@@ -8,6 +8,7 @@ enum {
   PACKED = ESCAPE_0F | PREFIX_66, PACKED_38 = ESCAPE_0F38 | PREFIX_66,
   V_ADD_32 = 0xfe | PACKED, V_ADD_64 = 0xd4 | PACKED, V_SUB_32 = 0xfa | PACKED, V_SUB_64 = 0xfb | PACKED,
   V_AND = 0xdb | PACKED, V_OR = 0xeb | PACKED, V_XOR = 0xef | PACKED, V_SHIFT_32 = 0x72 | PACKED, V_SHIFT_64 = 0x73 | PACKED,
+  V_MUL_WIDENED = 0x28 | PACKED_38, V_PACK_16 = 0x2b | PACKED_38, V_PACK_8 = 0x67 | PACKED, V_STORE_64 = 0xd6 | PACKED,
   V_MUL_32 = 0x40 | PACKED_38, V_MIN_32 = 0x39 | PACKED_38, V_MAX_32 = 0x3d | PACKED_38,
   V_LOAD_S8 = 0x21 | PACKED_38, V_LOAD_S16 = 0x23 | PACKED_38, V_LOAD_U16 = 0x33 | PACKED_38,
   V_TO_LONG = 0x25 | PACKED_38, V_TO_FLOAT = 0x5b | ESCAPE_0F, V_TO_DOUBLE = 0xe6 | ESCAPE_0F | PREFIX_F3,
@@ -20,6 +21,7 @@ enum {
 
 // For instructions with no second source.
 static const Reg NO_SOURCE = RAX;
+static const uint64_t LANE_NUMBERS = 0x0706050403020100;
 
 static uint32_t width_of(const VectorLoop *loop, const VectorStep *step) {
   return loop->lanes << type_shift(step->type) == VECTOR_BYTES ? LONG_VECTOR : 0;
@@ -31,7 +33,7 @@ static uint32_t arithmetic_opcode(const VectorStep *step) {
   switch (step->op) {
   case NODE_ADD: return floating ? X_FADD | precision : wide ? V_ADD_64 : V_ADD_32;
   case NODE_SUB: return floating ? X_FSUB | precision : wide ? V_SUB_64 : V_SUB_32;
-  case NODE_MUL: return floating ? X_FMUL | precision : V_MUL_32;
+  case NODE_MUL: return floating ? X_FMUL | precision : wide ? V_MUL_WIDENED : V_MUL_32;
   case NODE_DIV: return X_FDIV | precision;
   case NODE_SQRT: return X_FSQRT | precision;
   case NODE_AND: return V_AND;
@@ -61,6 +63,36 @@ static void emit_start(Emitter *e, const VectorLoop *loop, const VectorStep *ste
   if (accumulation != NODE_ADD && accumulation != NODE_XOR)
     asm_vex(e->a, (type_is_wide(step->type) ? V_BROADCAST_64 : V_BROADCAST_32) | LONG_VECTOR, vector,
             NO_SOURCE, in_reg(vector));
+  if (step->op != NODE_JUMP) return;
+  asm_vex(e->a, V_LOAD_S8 | LONG_VECTOR, XMM_SCRATCH, NO_SOURCE, pooled_number(e, LANE_NUMBERS));
+  asm_vex(e->a, V_ADD_32 | LONG_VECTOR, vector, vector, in_reg(XMM_SCRATCH));
+}
+
+static void emit_shift(Assembler *a, uint32_t opcode, uint32_t kind, Reg result, Reg source, uint32_t count) {
+  asm_vex(a, opcode, (Reg)kind, result, in_reg(source));
+  asm_byte(a, count);
+}
+
+// The packing instructions saturate, so the upper bits are cleared first.
+static void emit_narrowing(Assembler *a, uint32_t bits, uint32_t width, Reg result, Reg source) {
+  emit_shift(a, V_SHIFT_32 | width, V_SHIFT_LEFT, result, source, 32 - bits);
+  emit_shift(a, V_SHIFT_32 | width, V_SHIFT_RIGHT, result, result, 32 - bits);
+  asm_vex(a, V_EXTRACT_HALF, result, NO_SOURCE, in_reg(XMM_SCRATCH));
+  asm_byte(a, 1);
+  asm_vex(a, V_PACK_16, result, result, in_reg(XMM_SCRATCH));
+  if (bits == 8) asm_vex(a, V_PACK_8, result, result, in_reg(result));
+}
+
+static uint32_t vector_store_opcode(uint32_t size_bytes) {
+  return size_bytes == 4    ? X_FROM_XMM
+         : size_bytes == 8  ? V_STORE_64
+         : size_bytes == 16 ? X_FSTORE
+                            : X_FSTORE | LONG_VECTOR;
+}
+
+// Whether the step runs once, before the loop.
+static bool is_fixed(const VectorLoop *loop, const VectorStep *step) {
+  return step->op == NODE_NARROW && loop->steps[step->left].op == NODE_PARAMETER;
 }
 
 static void emit_step(Assembler *a, const VectorLoop *loop, uint32_t index, const Reg *vectors,
@@ -69,17 +101,21 @@ static void emit_step(Assembler *a, const VectorLoop *loop, uint32_t index, cons
   uint32_t width = width_of(loop, step);
   Reg result = vectors[index], left = vectors[step->left];
   switch (step->op) {
-  case NODE_PARAMETER ... NODE_PHI: break;
+  case NODE_PARAMETER ... NODE_PHI:
+  case NODE_JUMP: break;
+  case NODE_NARROW: emit_narrowing(a, step->bits, width, result, left); break;
   case NODE_LOAD: asm_vex(a, vector_load_opcode(step->access) | width, result, NO_SOURCE, element); break;
-  case NODE_STORE: asm_vex(a, X_FSTORE | width, left, NO_SOURCE, element); break;
+  case NODE_STORE:
+    asm_vex(a, vector_store_opcode(loop->lanes << type_shift(step->access)), left, NO_SOURCE, element);
+    break;
   case NODE_SQRT:
   case NODE_CONVERT: asm_vex(a, arithmetic_opcode(step) | width, result, NO_SOURCE, in_reg(left)); break;
   case NODE_SHL ... NODE_USHR: {
     uint32_t kind = step->op == NODE_SHL   ? V_SHIFT_LEFT
                     : step->op == NODE_SHR ? V_SHIFT_SIGNED
                                            : V_SHIFT_RIGHT;
-    asm_vex(a, (step->type == TYPE_LONG ? V_SHIFT_64 : V_SHIFT_32) | width, (Reg)kind, result, in_reg(left));
-    asm_byte(a, step->right);
+    emit_shift(a, (step->type == TYPE_LONG ? V_SHIFT_64 : V_SHIFT_32) | width, kind, result, left,
+               step->right);
     break;
   }
   default:
@@ -122,12 +158,20 @@ void emit_vector_loop(Emitter *e, Node *node) {
     if (loop->steps[i].input && !loop->steps[i].access)
       emit_start(e, loop, &loop->steps[i], vectors[i], node->inputs[loop->steps[i].input]);
 
+  for (uint32_t i = 0; i < loop->step_count; i++)
+    if (is_fixed(loop, &loop->steps[i])) emit_step(a, loop, i, vectors, elements[i]);
+
   Label again = {0}, test = {0};
   asm_move_imm(a, index, 0);
   asm_jump(a, CC_ALWAYS, &test);
   asm_align(a, VECTOR_BYTES);
   asm_bind(a, &again);
-  for (uint32_t i = 0; i < loop->step_count; i++) emit_step(a, loop, i, vectors, elements[i]);
+  for (uint32_t i = 0; i < loop->step_count; i++)
+    if (!is_fixed(loop, &loop->steps[i])) emit_step(a, loop, i, vectors, elements[i]);
+  for (uint32_t i = 0; i < loop->step_count; i++)
+    if (loop->steps[i].op == NODE_JUMP)
+      asm_vex(a, V_ADD_32 | width_of(loop, &loop->steps[i]), vectors[i], vectors[i],
+              in_reg(vectors[loop->steps[i].right]));
   asm_alu_imm(a, ALU_ADD, 0, in_reg(index), loop->lanes);
   asm_bind(a, &test);
   asm_alu(a, ALU_CMP, 0, index, in_reg(count));
