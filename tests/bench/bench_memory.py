@@ -55,11 +55,12 @@ def time_collections(settings: argparse.Namespace) -> None:
 
 
 def smallest_heap_mib(vm: str, arguments: list[str]) -> int:
-    """To within 2 MiB, which is how both VMs round. A run that thrashes for 10 s of processor time has failed."""
-    fails, runs = 0, 192
+    """To within 2 MiB, which is how both VMs round. A run that thrashes for 3 s of processor time has failed."""
+    fails, runs = 0, 128
     while runs - fails > 2:
         middle = (fails + runs) // 4 * 2
-        command = ["prlimit", "--cpu=10", vm, f"-Xmx{middle}m", *arguments]
+        command = ["prlimit", "--cpu=3", vm, f"-Xmx{middle}m", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData",
+                   *arguments]
         status = subprocess.run(command, capture_output=True, check=False).returncode
         fails, runs = (middle, runs) if status else (fails, middle)
     return runs
@@ -67,7 +68,7 @@ def smallest_heap_mib(vm: str, arguments: list[str]) -> int:
 
 def find_smallest_heaps(settings: argparse.Namespace) -> None:
     rows = []
-    for shape in SHAPES:
+    for shape in (shape for shape in SHAPES if not settings.only or shape in settings.only):
         for collector in settings.collectors:
             sizes = [smallest_heap_mib(vm, [f"-XX:+Use{collector}GC", *churn(shape, 8)]) for vm in VMS]
             rows.append([f"{shape}, {collector}", *(f"{size} MiB" for size in sizes)])

@@ -111,14 +111,13 @@ TEST(an_archive_is_replaced_whole_or_not_at_all) {
   renew("archive");
   scratch_write("archive/a", "old", 3);
 #define DUMP "-Xshare:dump", "-XX:SharedArchiveFile=archive/a", "-XX:SharedClassListFile=/dev/null"
-  // The first write hands the boot layer over in memory.
-  for (int step = 2; step <= 4; step++) {
+  for (int step = 1; step <= 3; step++) {
     Outcome full = run_with_fault("disk", step, DUMP);
     assert_status(full, 1);
     assert_contains(full.out, FULL);
     assert_string_equal(listing("archive"), "a\n");
   }
-  for (int step = 1; step <= 4; step++) assert_true(run_with_fault("kill", step, DUMP).status != 0);
+  for (int step = 1; step <= 3; step++) assert_status(run_with_fault("kill", step, DUMP), KILLED);
   assert_string_equal(read_text(scratch_path("archive/a")), "old");
 }
 

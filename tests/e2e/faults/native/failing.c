@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -66,9 +67,14 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
 
 EXPORT pid_t fork(void) { return STRIKES("thread", true, EAGAIN) ? -1 : NEXT(fork)(); }
 
+static bool is_named_file(int fd) {
+  struct stat status;
+  return fd > STDERR_FILENO && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink;
+}
+
 EXPORT ssize_t write(int fd, const void *data, size_t size_bytes) {
-  if (fd > STDERR_FILENO && STRIKES("kill", false, 0)) raise(SIGKILL);
-  if (fd > STDERR_FILENO && STRIKES("disk", true, ENOSPC)) return -1;
+  if (is_named_file(fd) && STRIKES("kill", false, 0)) raise(SIGKILL);
+  if (is_named_file(fd) && STRIKES("disk", true, ENOSPC)) return -1;
   return syscall(SYS_write, fd, data, size_bytes);
 }
 
