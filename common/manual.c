@@ -104,14 +104,14 @@ static void write_bash(const Manual *manual, FILE *out, Buffer *text) {
   }
   fputs("  esac\n  [[ $word == -* ]] && choices='", out);
   put_names(manual, MANUAL_OPTIONS, out);
-  fputs("'\n  [[ $word != -* && $COMP_CWORD == 1 ]] && compopt -o filenames && choices=\"$(compgen -f -- "
-        "\"$word\" | grep -x '[[:alnum:]./_-]*')",
+  fputs("'\n  local files=()\n  [[ $word != -* && $COMP_CWORD == 1 ]] && compopt -o filenames &&\n"
+        "    mapfile -t files < <(compgen -f -- \"$word\") && choices='",
         out);
   put_names(manual, MANUAL_SUBCOMMANDS, out);
-  fprintf(out,
-          "\"\n  mapfile -t COMPREPLY < <(compgen -W \"$choices\" -- \"$word\")\n}\ncomplete -o default -F "
-          "_%s %s\n",
-          manual->program, manual->program);
+  fputs("'\n  mapfile -t COMPREPLY < <(compgen -W \"$choices\" -- \"$word\")\n"
+        "  COMPREPLY+=(\"${files[@]}\")\n}\n",
+        out);
+  fprintf(out, "complete -o default -F _%s %s\n", manual->program, manual->program);
 }
 
 static void put_zsh_option(FILE *out, const char *name, const ManualEntry *entry, Buffer *text) {

@@ -5,10 +5,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "common/alloc.h"
-
-#include <stdlib.h>
-
 enum { REPLACEMENT = 0xfffd, HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SUPPLEMENTARY = 0x10000 };
 
 static void append_code_point(Buffer *out, uint32_t point, Utf8Kind kind) {

@@ -38,3 +38,13 @@ static inline bool text_ends_with(const char *text, const char *suffix) {
 }
 
 static inline bool text_equals(const char *a, const char *b) { return strcmp(a, b) == 0; }
+
+// Returns the text, changed in place. A class's name has slashes in the VM and dots in Java.
+static inline char *text_replace(char *text, char from, char to) {
+  for (char *at = text; (at = strchr(at, from));) *at++ = to;
+  return text;
+}
+
+static inline size_t text_byte_order_mark_length(const char *text) {
+  return text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+}

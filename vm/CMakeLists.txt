@@ -64,7 +64,8 @@ set(flag_script ${PROJECT_SOURCE_DIR}/cmake/FlagDocs.cmake)
 add_custom_command(OUTPUT ${man_page}
   COMMAND ${flag_docs} -DTEMPLATE=${man_template} -DMAN_PAGE=${man_page} -DVERSION=${PROJECT_VERSION} -P ${flag_script}
   DEPENDS list_flags ${man_template} ${flag_script})
-add_custom_target(cjvm_manual ALL DEPENDS ${man_page})
+add_custom_target(cjvm_manual DEPENDS ${man_page})
+add_dependencies(cjvm cjvm_manual)
 add_custom_target(cjvm_flag_docs
   COMMAND ${flag_docs} -DMANUAL=${PROJECT_SOURCE_DIR}/docs/cjvm.md -P ${flag_script} DEPENDS list_flags)
 

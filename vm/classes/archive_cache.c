@@ -65,8 +65,7 @@ typedef struct CachedFile {
 } CachedFile;
 
 static int newest_first(const void *a, const void *b) {
-  time_t first = ((const CachedFile *)a)->modified, second = ((const CachedFile *)b)->modified;
-  return (first < second) - (first > second);
+  return COMPARE(((const CachedFile *)b)->modified, ((const CachedFile *)a)->modified);
 }
 
 static void remove_oldest(const char *folder) {
@@ -80,7 +79,7 @@ static void remove_oldest(const char *folder) {
     vec_push(&files, (CachedFile){.modified = status.st_mtime});
     stpcpy(vec_last(&files).name, entry->d_name);
   }
-  if (files.count) qsort(files.items, files.count, sizeof *files.items, newest_first);
+  vec_sort(&files, newest_first);
   for (size_t i = KEPT_FILES; i < files.count; i++) unlinkat(dirfd(listing), files.items[i].name, 0);
   vec_destroy(&files);
   closedir(listing);

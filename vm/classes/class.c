@@ -1,5 +1,6 @@
 // Looking up the members of a class, and the facts in its attributes.
 #include "common/alloc.h"
+#include "common/text.h"
 #include "vm/classes/dispatch.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/pool.h"
@@ -106,8 +107,7 @@ bool class_attribute_lists(const Class *cls, const char *attribute, const Symbol
 const Symbol *class_java_name(const Class *cls) {
   const Symbol *name = load_acquire(&cls->java_name);
   if (name) return name;
-  char *text = xstrdup(cls->name->text);
-  for (char *slash = text; (slash = strchr(slash, '/'));) *slash = '.';
+  char *text = text_replace(xstrdup(cls->name->text), '/', '.');
   if (class_element(cls)->flags & CLASS_HIDDEN) *strrchr(text, '+') = '/';
   name = symbol_of(text);
   free(text);

@@ -99,7 +99,8 @@ const uint8_t *pool_bootstrap_entry(ConstantPool *pool, uint32_t index) {
   return table + offsets[constant_first(&pool->constants, index)];
 }
 
-Object *resolve_constant_boxed(Thread *t, ConstantPool *pool, uint32_t index) {
+// A primitive comes in a new box. Check t->exception, since the constant may be null.
+static Object *resolve_constant_boxed(Thread *t, ConstantPool *pool, uint32_t index) {
   Constant constant;
   if (!resolve_constant(t, pool, index, &constant)) return NULL;
   BasicType type = pool_constant_type(pool, index);

@@ -32,7 +32,8 @@ static void append_method(Buffer *out, const Class *holder, const Symbol *name, 
   buffer_puts(out, ")");
 }
 
-void loader_describe(Buffer *out, const Loader *loader) {
+// "'app'", "'name' @1b6d3586" or "com.example.Loader @1b6d3586".
+static void loader_describe(Buffer *out, const Loader *loader) {
   Object *object = loader_object(loader);
   Object *name_and_id = object ? field_ref(object, OFFSET(ClassLoader, nameAndId)) : NULL;
   if (name_and_id)

@@ -95,8 +95,7 @@ static bool follow_supertype_load(Thread *t, Loader *loader, const Symbol *name)
 }
 
 static Object *dotted_name(Thread *t, const Symbol *name) {
-  char *text = xstrdup(name->text);
-  for (char *slash = text; (slash = strchr(slash, '/'));) *slash = '.';
+  char *text = text_replace(xstrdup(name->text), '/', '.');
   Object *string = string_from_utf8(t, text, name->length);
   free(text);
   return string;

@@ -66,5 +66,3 @@ void modules_destroy_loader(Loader *loader);
 // For messages: "A and B are in module java.base of loader 'bootstrap'", or "A is in ...; B is in ...".
 // `b` may be NULL.
 void class_describe_location(Buffer *out, const Class *a, const Class *b);
-// "'app'", "'name' @1b6d3586" or "com.example.Loader @1b6d3586".
-void loader_describe(Buffer *out, const Loader *loader);

@@ -54,8 +54,6 @@ typedef struct Constant {
   Value value;
 } Constant;
 bool resolve_constant(Thread *t, ConstantPool *pool, uint32_t index, Constant *constant);
-// The same with a primitive in a new box. Check t->exception, since the constant may be null.
-Object *resolve_constant_boxed(Thread *t, ConstantPool *pool, uint32_t index);
 
 // Leaves for the compiler's thread: the same answers if they are known without loading a class or running
 // Java code, else NULL or false.

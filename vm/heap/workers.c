@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "vm/os/sync.h"
+#include "vm/os/threads.h"
 
 #include <sched.h>
 #include <string.h>
@@ -41,13 +42,8 @@ static void *helper_main(void *unused UNUSED) {
 
 // Collections go on with fewer workers if the system has no thread to give.
 static void start_helpers(uint32_t count) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  for (pthread_t thread; gang.started < count && !pthread_create(&thread, &attributes, helper_main, NULL);)
+  while (gang.started < count && os_thread_start(&(pthread_t){0}, helper_main, NULL, HELPER_STACK_BYTES))
     gang.started++;
-  pthread_attr_destroy(&attributes);
 }
 
 static void offer(uint32_t count, void (*job)(uint32_t worker)) {

@@ -44,7 +44,7 @@ static bool set_directives(Thread *t, Handle directives, bool packages, const ch
   vec_each (option, &options.assertions) {
     if (option->is_package != packages) continue;
     vec_push(&names, xstrdup(option->name));
-    for (char *slash = vec_last(&names); (slash = strchr(slash, '/'));) *slash = '.';
+    text_replace(vec_last(&names), '/', '.');
     vec_push(&settings, option->enabled);
   }
   Object *array = NULL;

@@ -9,6 +9,7 @@
 #include "vm/jit/compile.h"
 #include "vm/jit/log.h"
 #include "vm/jit/sampler.h"
+#include "vm/os/threads.h"
 #include "vm/runtime/options.h"
 #include "vm/runtime/safepoint.h"
 
@@ -111,13 +112,7 @@ static void *run_compiler(void *unused UNUSED) {
 
 static void start_compiler(void) {
   queue.started = true;
-  pthread_attr_t attributes;
-  pthread_t thread;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, COMPILER_STACK_BYTES);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  if (pthread_create(&thread, &attributes, run_compiler, NULL)) give_up();
-  pthread_attr_destroy(&attributes);
+  if (!os_thread_start(&(pthread_t){0}, run_compiler, NULL, COMPILER_STACK_BYTES)) give_up();
 }
 
 // ---- Requests

@@ -27,8 +27,7 @@ static bool add_file(ArgumentList *list, const char *path, const char *prefix, E
   Buffer contents = {0};
   bool ok = buffer_read_file(&contents, path, error);
   char *text = buffer_take(&contents);
-  size_t skipped = text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-  ok = ok && (add_words(list, text + skipped, prefix, ORIGIN_CONFIG_FILE, error) ||
+  ok = ok && (add_words(list, text + text_byte_order_mark_length(text), prefix, ORIGIN_CONFIG_FILE, error) ||
               error_prefix(error, "%s", path));
   free(text);
   return ok;

@@ -202,8 +202,7 @@ static bool set_assertions(Parser *parser, const char *detail UNUSED, const char
     return true;
   }
   bool is_package = text_ends_with(rest, "...");
-  char *name = xstrndup(rest, strlen(rest) - (is_package ? strlen("...") : 0));
-  for (char *dot = name; (dot = strchr(dot, '.'));) *dot = '/';
+  char *name = text_replace(xstrndup(rest, strlen(rest) - (is_package ? strlen("...") : 0)), '.', '/');
   vec_push(&options.assertions, (AssertionOption){name, is_package, enabled});
   return true;
 }

@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/text.h"
 #include "vm/jdk/entry.h"
+#include "vm/os/threads.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/hooks.h"
@@ -92,14 +93,8 @@ static void *run_dispatcher(void *argument UNUSED) {
 }
 
 void signals_start_dispatcher(void) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, DISPATCHER_STACK_BYTES);
-  pthread_t thread;
-  if (pthread_create(&thread, &attributes, run_dispatcher, NULL) != 0)
+  if (!os_thread_start(&(pthread_t){0}, run_dispatcher, NULL, DISPATCHER_STACK_BYTES))
     cannot_continue("there is no memory or thread for handling signals");
-  pthread_attr_destroy(&attributes);
 }
 
 static bool is_shutdown_signal(int number) {

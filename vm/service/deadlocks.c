@@ -30,14 +30,17 @@ OwnedSynchronizers synchronizers_find_owned(void) {
   return list;
 }
 
+Object *thread_park_blocker(const Thread *thread) {
+  bool parked = thread->status == STATUS_PARKED || thread->status == STATUS_PARKED_TIMED;
+  return parked && thread->object ? field_ref(thread->object, OFFSET(Thread, parkBlocker)) : NULL;
+}
+
 Thread *thread_blocker(const Thread *thread, bool synchronizers) {
   if (thread->contended) {
     Thread *owner = monitor_owner(thread->contended);
     return owner == thread ? NULL : owner;
   }
-  bool parked = thread->status == STATUS_PARKED || thread->status == STATUS_PARKED_TIMED;
-  if (!synchronizers || !parked || !thread->object) return NULL;
-  Object *owner = synchronizer_owner(field_ref(thread->object, OFFSET(Thread, parkBlocker)));
+  Object *owner = synchronizers ? synchronizer_owner(thread_park_blocker(thread)) : NULL;
   return owner ? thread_of(owner) : NULL;
 }
 

@@ -14,6 +14,8 @@ typedef VEC(OwnedSynchronizer) OwnedSynchronizers;
 // Walks the heap for all such locks that are held. The caller destroys the list.
 OwnedSynchronizers synchronizers_find_owned(void);
 
+// What the thread is parked on, or NULL.
+Object *thread_park_blocker(const Thread *thread);
 // The thread that holds the monitor that this one is blocked on, or with `synchronizers`, also the lock that
 // it is parked on. NULL if there is none.
 Thread *thread_blocker(const Thread *thread, bool synchronizers);

@@ -64,19 +64,14 @@ static void print_frame(Buffer *out, const StackFrame *frame) {
   buffer_puts(out, ")\n");
 }
 
-static const Object *park_blocker(const Thread *thread) {
-  bool parked = thread->status == STATUS_PARKED || thread->status == STATUS_PARKED_TIMED;
-  return parked ? field_ref(thread->object, OFFSET(Thread, parkBlocker)) : NULL;
-}
-
 static void print_what_it_awaits(Buffer *out, const Thread *thread) {
   if (thread->contended)
     print_lock(out, thread->awaited ? "waiting to re-lock in wait() " : "waiting to lock ",
                thread->contended);
   else if (thread->awaited)
     print_lock(out, "waiting on ", thread->awaited);
-  else if (park_blocker(thread))
-    print_lock(out, "parking to wait for  ", park_blocker(thread));
+  else if (thread_park_blocker(thread))
+    print_lock(out, "parking to wait for  ", thread_park_blocker(thread));
 }
 
 static void print_stack(Buffer *out, const Thread *thread) {
@@ -121,7 +116,7 @@ static void print_synchronizers(Buffer *out, const Thread *thread, const OwnedSy
 
 static void print_wait(Buffer *out, const Thread *thread) {
   print_name(out, thread);
-  const Object *lock = thread->contended ?: field_ref(thread->object, OFFSET(Thread, parkBlocker));
+  const Object *lock = thread->contended ?: thread_park_blocker(thread);
   if (thread->contended)
     buffer_printf(out, ":\n  waiting to lock monitor " ADDRESS " (object " ADDRESS ", a ", (uintptr_t)lock,
                   (uintptr_t)lock);

@@ -92,8 +92,7 @@ JVM_EXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean
 JVM_EXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject loader, jstring name) {
   ENTER_VM(env);
   if (!name) return NULL;
-  char *text = string_to_utf8(object_of(name));
-  for (char *dot = text; (dot = strchr(dot, '.'));) *dot = '/';
+  char *text = text_replace(string_to_utf8(object_of(name)), '.', '/');
   const Symbol *symbol = text[0] == '[' ? symbol_of(text) : symbol_find(text, strlen(text));
   free(text);
   return symbol ? local_class(t, class_find_loaded(loader_of(object_of(loader)), symbol)) : NULL;

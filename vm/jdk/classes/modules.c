@@ -13,8 +13,7 @@ static const Symbol *optional_symbol(const Object *string) {
 }
 
 static const Symbol *package_symbol(const Object *dotted) {
-  char *text = string_to_utf8(dotted);
-  for (char *dot = text; (dot = strchr(dot, '.'));) *dot = '/';
+  char *text = text_replace(string_to_utf8(dotted), '.', '/');
   const Symbol *name = symbol_of(text);
   free(text);
   return name;

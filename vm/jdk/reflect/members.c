@@ -7,12 +7,7 @@
 // The flags that JVMS 4.5 and 4.6 define.
 enum { FIELD_MODIFIERS = 0x50df, METHOD_MODIFIERS = 0x1dff };
 
-Object *reflect_class_array(Thread *t, int32_t length) {
-  HANDLE_SCOPE(t);
-  return handle_get(library_new_array(t, known.Class, length));
-}
-
-Object *reflect_parameter_types(Thread *t, Loader *loader, const char *descriptor) {
+static Object *load_parameter_types(Thread *t, Loader *loader, const char *descriptor) {
   HANDLE_SCOPE(t);
   Handle first = t->handles_top;
   for (const char *p = descriptor + 1; *p != ')'; p = descriptor_next(p)) {
@@ -24,7 +19,7 @@ Object *reflect_parameter_types(Thread *t, Loader *loader, const char *descripto
   return library_array_of_handles(t, known.Class, first);
 }
 
-Class *reflect_return_type(Thread *t, Loader *loader, const char *descriptor) {
+static Class *load_return_type(Thread *t, Loader *loader, const char *descriptor) {
   const char *p = descriptor + 1;
   while (*p != ')') p = descriptor_next(p);
   return class_load_descriptor(t, loader, p + 1);
@@ -51,7 +46,7 @@ static bool fill_executable(Thread *t, Handle object, const Method *method) {
   SET_INT(*object, slot, (int32_t)(method - holder->methods));
   SET_INT(*object, modifiers, method->access & METHOD_MODIFIERS);
   return PUT_REF(t, object, parameterTypes,
-                 reflect_parameter_types(t, holder->loader, method->descriptor->text)) &&
+                 load_parameter_types(t, holder->loader, method->descriptor->text)) &&
          PUT_REF(t, object, exceptionTypes, exception_types(t, method)) &&
          PUT_REF(t, object, signature, attribute_signature(t, method->pool, method->attributes)) &&
          PUT_REF(t, object, annotations, method_bytes(t, method, ANNOTATIONS)) &&
@@ -63,7 +58,7 @@ static bool fill_method(Thread *t, Handle object, const Method *method) {
   Loader *loader = method->holder->loader;
   return PUT_REF(t, object, name, library_string(t, method->name)) &&
          PUT_REF(t, object, returnType,
-                 library_mirror(reflect_return_type(t, loader, method->descriptor->text))) &&
+                 library_mirror(load_return_type(t, loader, method->descriptor->text))) &&
          PUT_REF(t, object, annotationDefault, method_bytes(t, method, "AnnotationDefault"));
 }
 

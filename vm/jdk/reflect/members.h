@@ -11,9 +11,3 @@ Object *reflect_field_new(Thread *t, Field *field);
 // Leaves. The first takes a Method or a Constructor.
 Method *reflect_to_method(const Object *executable);
 Field *reflect_to_field(const Object *field);
-
-// A Class[] of nulls.
-Object *reflect_class_array(Thread *t, int32_t length);
-// A Class[] of the parameter types of a method descriptor, loaded through the loader.
-Object *reflect_parameter_types(Thread *t, Loader *loader, const char *descriptor);
-Class *reflect_return_type(Thread *t, Loader *loader, const char *descriptor);

@@ -1,4 +1,5 @@
 // The rest of Unsafe: layouts, classes and threads. In each, args[0] is the Unsafe itself.
+#include "common/text.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/library.h"
 #include "vm/jdk/reflect/convert.h"
@@ -82,8 +83,7 @@ static Value define_class(Thread *t, Value *args) {
   ClassDefinition definition = {
       .loader = loader_of(args[5].ref), .size_bytes = length, .protection_domain = &args[6].ref};
   if (args[1].ref) {
-    char *name = string_to_utf8(args[1].ref);
-    for (char *dot = name; (dot = strchr(dot, '.'));) *dot = '/';
+    char *name = text_replace(string_to_utf8(args[1].ref), '.', '/');
     definition.name = symbol_of(name);
     free(name);
   }

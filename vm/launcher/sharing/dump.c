@@ -26,8 +26,7 @@ typedef struct Use {
 } Use;
 
 static int compare_uses(const void *a, const void *b) {
-  uintptr_t first = ((const Use *)a)->address, second = ((const Use *)b)->address;
-  return (first > second) - (first < second);
+  return COMPARE(((const Use *)a)->address, ((const Use *)b)->address);
 }
 
 void sharing_write_list(void) {
@@ -41,7 +40,7 @@ void sharing_write_list(void) {
       if (method->code && method->translations)
         vec_push(&uses, (Use){(uintptr_t)method->translations, cls, method});
   }
-  if (uses.count) qsort(uses.items, uses.count, sizeof *uses.items, compare_uses);
+  vec_sort(&uses, compare_uses);
   vec_each (use, &uses) {
     if (use->method)
       fprintf(file, METHOD_PREFIX "%s %s %s\n", use->cls->name->text, use->method->name->text,
@@ -118,7 +117,7 @@ bool sharing_dump(Thread *t, bool (*start_modules)(Thread *t), Error *error) {
   if (ready) {
     classes_load_known(t);
     char *text = (char *)buffer_text(&list);
-    if (text_starts_with(text, BYTE_ORDER_MARK)) text += strlen(BYTE_ORDER_MARK);
+    text += text_byte_order_mark_length(text);
     while (text) archive_line(t, strsep(&text, "\n"));
   }
   bool written = ready && archive_write(error);
