@@ -1,6 +1,6 @@
 # The Debian package. Each program installs its own files.
 install(DIRECTORY docs/ DESTINATION share/doc/cjvm)
-install(FILES README.md DESTINATION share/doc/cjvm OPTIONAL)
+install(FILES README.md DESTINATION share/doc/cjvm)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The cjvm project")
@@ -15,7 +15,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
   "openjdk-17-jre-headless | openjdk-21-jre-headless | openjdk-25-jre-headless | java17-runtime-headless, fonts-dejavu-core")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "default-jdk-headless, sqlite3")
-set(maintainer_files postinst prerm triggers)
+set(maintainer_files postinst postrm triggers)
 list(TRANSFORM maintainer_files PREPEND ${CMAKE_CURRENT_LIST_DIR}/debian/ OUTPUT_VARIABLE CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
