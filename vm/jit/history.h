@@ -12,7 +12,8 @@ typedef enum __attribute__((packed)) Failure {
   FAILED_HOISTING = 4,
   FAILED_HOISTING_AGAIN = 8,
   FAILED_RANGE = 16,
-  FAILED_BREAKPOINT = 32, // No failure: a debugger has set a trap there.
+  FAILED_ALIASING = 32,
+  FAILED_BREAKPOINT = 64, // No failure: a debugger has set a trap there.
 } Failure;
 
 // What is blamed when a guard fails.

@@ -88,6 +88,7 @@ static const char *failure_text(const Site *site) {
   case FAILED_HOISTING:
   case FAILED_HOISTING_AGAIN: return "hoisted guard";
   case FAILED_RANGE: return "hoisted range check";
+  case FAILED_ALIASING: return "hoisted element of an array that the loop writes";
   case FAILED_BREAKPOINT: return "debugger";
   default: return "new code";
   }

@@ -4,6 +4,7 @@
 #include "vm/heap/heap.h"
 #include "vm/os/memory.h"
 #include "vm/runtime/call.h"
+#include "vm/runtime/carriers.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/handles.h"
 #include "vm/runtime/monitor.h"
@@ -36,6 +37,7 @@ enum {
   NATIVE_HEADROOM_BYTES = 96 * KIB,
   // A call checks only where its frame starts. The largest frame takes 512 KiB.
   FRAMES_SLACK_BYTES = 2 * MIB,
+  SPARE_MEMORY_COUNT = 16,
   MIN_STACK_BYTES = 128 * KIB,
   MAX_STACK_BYTES = 1 << 30,
 };
@@ -46,9 +48,38 @@ static size_t stack_bytes_for(int64_t requested_bytes) {
   return align_up(MIN(MAX(requested_bytes, MIN_STACK_BYTES), MAX_STACK_BYTES), 64 * KIB) * STACK_SCALE;
 }
 
+// The handles and interpreter frames of a few ended threads, which spares the next ones mapping and faulting.
+static char *spare_memory[SPARE_MEMORY_COUNT];
+static size_t spare_memory_count; // Under threads_lock.
+
+static size_t memory_bytes_for(size_t stack_bytes) {
+  return MAX_HANDLES * sizeof(Object *) + stack_bytes + FRAMES_SLACK_BYTES;
+}
+
+static bool is_usual_size(size_t size_bytes) { return size_bytes == memory_bytes_for(stack_bytes_for(0)); }
+
+static char *take_memory(size_t size_bytes) {
+  if (is_usual_size(size_bytes)) {
+    LOCK_SCOPE(&threads_lock);
+    if (spare_memory_count) return spare_memory[--spare_memory_count];
+  }
+  return memory_reserve(size_bytes);
+}
+
+static void give_back_memory(char *start, size_t size_bytes) {
+  if (is_usual_size(size_bytes)) {
+    LOCK_SCOPE(&threads_lock);
+    if (spare_memory_count < SPARE_MEMORY_COUNT) {
+      spare_memory[spare_memory_count++] = start;
+      return;
+    }
+  }
+  memory_release(start, size_bytes);
+}
+
 // The new thread is in the list, and blocked.
 static Thread *thread_new(size_t stack_bytes, bool daemon, bool internal) {
-  char *memory = memory_reserve(MAX_HANDLES * sizeof(Object *) + stack_bytes + FRAMES_SLACK_BYTES);
+  char *memory = take_memory(memory_bytes_for(stack_bytes));
   if (!memory) return NULL;
   HeldLock *locks = (HeldLock *)xcalloc(1, sizeof *locks) + 1;
   char *frames = memory + MAX_HANDLES * sizeof(Object *);
@@ -105,7 +136,7 @@ static void thread_free(Thread *thread) {
     thread->next = spare_threads;
     spare_threads = thread;
   }
-  memory_release(memory, memory_end - memory);
+  give_back_memory(memory, memory_end - memory);
 }
 
 static void adopt_os_thread(Thread *t) {
@@ -183,7 +214,7 @@ typedef struct Launch {
   char *service_name; // NULL for a thread of the program's.
 } Launch;
 
-static void *thread_main(void *argument) {
+static void thread_main(void *argument) {
   Launch launch = *(Launch *)argument;
   free(argument);
   Thread *t = launch.thread;
@@ -200,22 +231,18 @@ static void *thread_main(void *argument) {
   }
   launch.body(t, launch.context);
   thread_detach(t);
-  return NULL;
 }
 
 static bool launch_thread(Launch launch, size_t stack_bytes) {
   Launch *copy = xmalloc(sizeof *copy);
   *copy = launch;
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, stack_bytes + 2 * (size_t)NATIVE_HEADROOM_BYTES);
-  bool started = pthread_create(&launch.thread->os_thread, &attributes, thread_main, copy) == 0;
-  pthread_attr_destroy(&attributes);
-  if (started) return true;
-  if (launch.thread->object) {
+  Object *object = launch.thread->object;
+  Load load = {thread_main, copy, stack_bytes + 2 * (size_t)NATIVE_HEADROOM_BYTES,
+               object && thread_object_is_virtual(object)};
+  if (carrier_start(load, &launch.thread->os_thread)) return true;
+  if (object) {
     thread_set_status(launch.thread, STATUS_NEW);
-    thread_object_bind(launch.thread->object, NULL);
+    thread_object_bind(object, NULL);
   }
   thread_free(launch.thread);
   free(launch.service_name);

@@ -256,12 +256,12 @@ public class Generator {
   // Of the few shapes that can be vectorised, or nearly.
   String element(Type type) {
     String array = switch (type) {
-      case INT -> any("ints", "ints", "moreInts", "bytes", "chars");
+      case INT -> any("ints", "ints", "moreInts", "bytes", "chars", "either");
       case LONG -> "longs";
       case FLOAT -> "floats";
       default -> "doubles";
     };
-    return array + any("[k]", "[k]", "[k]", "[k + 1]");
+    return array + any("[k]", "[k]", "[k]", "[k]", "[k + 1]", "[k + 1]", "[5]");
   }
 
   String elementwise(Type type, int depth) {
@@ -281,7 +281,7 @@ public class Generator {
     String operand = elementwise(other, random.nextInt(2)), total = declare("v", other, true);
     String accumulate = total + either(() -> any(" += ", " += ", " -= ") + operand, () -> " = Math.max(" + total + ", " + operand + ")") + ";";
     variables.subList(known, variables.size()).clear();
-    return "{ " + other.name + " " + total + " = 5; for (int k = " + any(0, 0, 1, 3) + "; k " + any("< 16", "< 15 + round % 2", "<= 15")
+    return "{ int[] either = round > 50 ? ints : moreInts; " + other.name + " " + total + " = 5; for (int k = " + any(0, 0, 1, 3) + "; k " + any("< 16", "< 15 + round % 2", "<= 15")
         + "; k++) { " + any(store, accumulate, store + accumulate) + " } note(" + total + "); }";
   }
 

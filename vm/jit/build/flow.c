@@ -151,7 +151,8 @@ static void estimate_trips(Analysis *a) {
   }
   for (uint32_t i = 0; i < flow->block_count; i++) {
     FlowBlock *block = flow->blocks[i];
-    if (flow_is_header(block)) block->trips = block->trips > 0 ? MAX(block->trips / MAX(exits[i], 1), 1) : 8;
+    block->has_turned = block->trips > 0;
+    if (flow_is_header(block)) block->trips = block->has_turned ? MAX(block->trips / MAX(exits[i], 1), 1) : 8;
   }
 }
 

@@ -17,6 +17,7 @@ typedef struct FlowBlock {
   // Of a header.
   struct FlowBlock *outer_loop;
   uint64_t *assigned; // The locals that the loop writes.
+  bool has_turned;    // As far as the profile shows.
   float trips;        // For each time that it is entered.
 } FlowBlock;
 

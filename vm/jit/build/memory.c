@@ -15,8 +15,8 @@ static bool is_call_site_target(const Field *field) {
   return field->name == SYM("target") && field->holder->name == SYM("java/lang/invoke/CallSite");
 }
 
-// Beyond what reflection cannot change, the JDK relies on the final fields of its method handles being
-// constant.
+// Beyond what reflection cannot change, the JDK relies on the final fields of its method handles and memory
+// layouts being constant.
 static bool is_truly_final(const Field *field) {
   if (!(field->access & ACC_FINAL)) return false;
   const Class *holder = field->holder;
@@ -27,6 +27,7 @@ static bool is_truly_final(const Field *field) {
          (holder->super && holder->super->name == SYM("java/lang/Number") &&
           name_starts_with(holder, "java/lang/")) ||
          (name_starts_with(holder, "java/lang/invoke/") && !is_call_site_target(field)) ||
+         name_starts_with(holder, "jdk/internal/foreign/") ||
          name_starts_with(holder, "java/util/concurrent/atomic/Atomic");
 }
 

@@ -15,7 +15,13 @@ static Node *hash_code(const IntrinsicCall *call) {
 }
 
 static Node *current_thread_object(const IntrinsicCall *call) {
-  Node *thread = build_load_pointer(call->builder, value_thread(call->graph), offsetof(Thread, object));
+  Node *thread = value_intern(call->graph, &(Node){.op = NODE_LOAD,
+                                                   .type = TYPE_REF,
+                                                   .access = TYPE_LONG,
+                                                   .flags = IMMUTABLE | RAW,
+                                                   .offset = offsetof(Thread, object),
+                                                   .input_count = 2,
+                                                   .inputs = (Node *[]){value_thread(call->graph), NULL}});
   node_set_type(thread, (ObjectType){known.Thread, false, true});
   return thread;
 }
@@ -98,6 +104,7 @@ static Node *get_caller_class(const IntrinsicCall *call) {
 }
 
 static Node *keep_alive(const IntrinsicCall *call) {
+  if (node_is_zero(call->args[0])) return call->args[0];
   return graph_add(call->graph, NODE_KEEP_ALIVE, TYPE_VOID, INPUTS(call->args[0]));
 }
 
@@ -193,7 +200,7 @@ static Node *compare_bytes(const IntrinsicCall *call) {
 // StringUTF16's accessors, whose callers have checked the index.
 static Place place_of_char(const IntrinsicCall *call) {
   Place place = place_of_element(call->args[0], call->args[1], NULL, TYPE_CHAR);
-  place.flags = RAW;
+  place.flags = RAW | NOT_IN_OBJECTS;
   return place;
 }
 

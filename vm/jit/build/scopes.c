@@ -76,6 +76,18 @@ static bool is_worth_repeating(const Builder *b) {
   return undecided <= 1;
 }
 
+// Code that starts at a loop may go on to others that have never run. They are better compiled once they
+// have.
+static bool is_loop_for_later(Builder *b, const FlowBlock *header) {
+  Scope *scope = b->scope;
+  if (scope->caller || b->graph->loop_bci < 0 || header->has_turned ||
+      header->start_bci == (uint32_t)b->graph->loop_bci)
+    return false;
+  scope->instruction = method_decode(scope->method, header->start_bci);
+  scope->top_before = b->path->top;
+  return may_guess(b);
+}
+
 static void run_block(Builder *b, FlowBlock *block) {
   Scope *scope = b->scope;
   scope->block = block;
@@ -83,7 +95,10 @@ static void run_block(Builder *b, FlowBlock *block) {
   scope->waiting[block->order] = NULL;
   if (flow_is_header(block)) {
     paths_merge(b, block->start_bci);
-    loop_open(b, block);
+    if (is_loop_for_later(b, block))
+      build_trap(b, FAILED_GUESS);
+    else
+      loop_open(b, block);
   }
   for (uint32_t bci = block->start_bci; b->path && bci < block->end_bci; bci += scope->instruction.length) {
     bytecode_decode(scope->method->code, scope->method->code_length, bci, &scope->instruction);

@@ -57,6 +57,8 @@ static Place place_of(Node *base, Node *offset, BasicType type) {
   if (field) return place_of_field(base, field);
   Place place = place_raw(base, fixed ? (size_t)offset->constant.j : 0, type);
   if (!fixed) place.index = offset;
+  if (node_is_zero(base) || (object.cls && object.cls->shape == SHAPE_PRIMITIVE_ARRAY))
+    place.flags |= NOT_IN_OBJECTS;
   if (!object.non_null) place.flags |= MAY_FAULT; // A mapped file may have been cut short.
   return place;
 }

@@ -170,6 +170,8 @@ enum {
   FIRST_THROW = 1 << 12,
   // Of a builtin call that is made only for its result.
   OPTIONAL = 1 << 13,
+  // Of a raw access that is outside the heap or in an array of primitives.
+  NOT_IN_OBJECTS = 1 << 14,
 };
 
 typedef struct Node Node;

@@ -14,7 +14,13 @@ static bool is_other_than_allocation(const Node *object, const Node *allocation)
          (node_is_allocation(object) || node_is_constant(object) || object->op == NODE_PARAMETER);
 }
 
+static bool cannot_reach(const Node *raw, const Node *other) {
+  return (raw->flags & NOT_IN_OBJECTS) && !(other->flags & RAW) &&
+         (other->field || other->access == TYPE_REF);
+}
+
 bool accesses_may_overlap(const Node *a, const Node *b) {
+  if (cannot_reach(a, b) || cannot_reach(b, a)) return false;
   if ((a->flags | b->flags) & RAW) return true;
   if (access_kind(a) != access_kind(b)) return false;
   const Node *first = a->inputs[0], *second = b->inputs[0];

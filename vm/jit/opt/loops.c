@@ -79,11 +79,26 @@ static bool rests_on_loop(const LoopPass *pass, const Node *node, Node *operand)
   return false;
 }
 
+// An element may move past stores to other arrays of its type, on the hope that they are other arrays.
+static bool can_tell_apart(const LoopPass *pass, const Node *store, const Node *load) {
+  return load->bound && store->bound && store->inputs[0] != load->inputs[0] &&
+         is_invariant(pass, store->inputs[0]) && !history_has_failed(loop_origin(pass, FAILED_ALIASING));
+}
+
+static void guard_other_arrays(LoopPass *pass, const Node *load, const LoopEffects *effects) {
+  vec_each (store, &effects->stores) {
+    if ((load->flags & IMMUTABLE) || !accesses_may_overlap(*store, load)) continue;
+    Node *guard = graph_add(pass->graph, NODE_GUARD, TYPE_VOID, INPUTS((*store)->inputs[0], load->inputs[0]));
+    guard->relation = IF_NE;
+    guard_loop_entry(pass, guard, FAILED_ALIASING);
+  }
+}
+
 static bool can_move_load(const LoopPass *pass, const Node *load, const LoopEffects *effects) {
   if (!(load->flags & IMMUTABLE)) {
     if ((load->flags & (RAW | ORDERED)) || effects->writes_any) return false;
     vec_each (store, &effects->stores) {
-      if (accesses_may_overlap(*store, load)) return false;
+      if (accesses_may_overlap(*store, load) && !can_tell_apart(pass, *store, load)) return false;
     }
   }
   return !rests_on_loop(pass, load, load->inputs[0]) && !rests_on_loop(pass, load, load->inputs[1]) &&
@@ -91,7 +106,7 @@ static bool can_move_load(const LoopPass *pass, const Node *load, const LoopEffe
 }
 
 static bool can_move(const LoopPass *pass, const Node *node, const LoopEffects *effects) {
-  if (!node->input_count) return false;
+  if (!node->input_count) return node->op == NODE_THREAD;
   for (uint32_t i = 0; i < node->input_count; i++)
     if (!is_invariant(pass, node->inputs[i])) return false;
   switch (node->op) {
@@ -112,6 +127,7 @@ static bool optimize_block(LoopPass *pass, Block *block, const LoopEffects *effe
   for (Node *next; node; node = next) {
     next = node->next;
     if (is_frequent && can_move(pass, node, effects)) {
+      if (node->op == NODE_LOAD) guard_other_arrays(pass, node, effects);
       block_append(pass->graph->block, node);
       if (node->op == NODE_GUARD) guard_loop_entry(pass, node, next_hoisting_failure(pass));
     } else if (is_frequent && node->op == NODE_GUARD && remove_range_check(pass, node)) {

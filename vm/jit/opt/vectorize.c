@@ -14,6 +14,7 @@ typedef struct Vectorizer {
   VectorLoop body;
   Node *sources[MOST_VECTOR_STEPS]; // What each step stands for, if anything.
   uint32_t array_count;
+  LIST(Test) distinct; // That two arrays are not the same, without which no turns run as vectors.
   bool failed;
 } Vectorizer;
 
@@ -96,7 +97,7 @@ static uint8_t step_to_store(Vectorizer *v, const Node *store) {
   return (uint8_t)(v->body.step_count - 1);
 }
 
-// Two accesses that may be to one array must be to the same element, unless both only read.
+// Two accesses to one array must be to the same element, unless both only read.
 static void add_access(Vectorizer *v, Node *access) {
   bool stores = access->op == NODE_STORE;
   v->failed |= access->flags || !is_fixed(v, access->inputs[0]) || !index_offset(v, access->inputs[1]) ||
@@ -104,8 +105,10 @@ static void add_access(Vectorizer *v, Node *access) {
   for (uint32_t i = 0; i < v->body.step_count; i++) {
     const Node *other = v->sources[i];
     NodeOp op = v->body.steps[i].op;
-    if ((op == NODE_STORE || (op == NODE_LOAD && stores)) && accesses_may_overlap(access, other))
-      v->failed |= other->inputs[1] != access->inputs[1];
+    bool conflicts = (op == NODE_STORE || (op == NODE_LOAD && stores)) && accesses_may_overlap(access, other);
+    if (!conflicts || other->inputs[1] == access->inputs[1]) continue;
+    v->failed |= other->inputs[0] == access->inputs[0];
+    list_push(v->graph->arena, &v->distinct, (Test){IF_NE, other->inputs[0], access->inputs[0]});
   }
   uint8_t stored = stores ? step_to_store(v, access) : 0;
   add_step(
@@ -199,6 +202,7 @@ static void add_vector_loop(Vectorizer *v) {
   graph_move_to(g, v->loop->header->predecessors.items[0]);
   Node *start = v->counter->inputs[0], *all = value_binary(g, NODE_SUB, v->limit, start);
   Node *whole = value_binary(g, NODE_AND, all, constant_int(g, -(int32_t)v->body.lanes));
+  vec_each (test, &v->distinct) whole = value_select(g, *test, whole, constant_int(g, 0));
   Node *inputs[1 + MOST_VECTOR_STEPS] = {
       value_select(g, (Test){IF_LT, start, v->limit}, whole, constant_int(g, 0))};
   uint8_t count = 1;
