@@ -32,14 +32,20 @@ void buffer_vprintf(Buffer *buffer, const char *format, va_list args) {
   va_end(again);
 }
 
-bool buffer_read_file(Buffer *buffer, const char *path, Error *error) {
+bool buffer_read_small_file(Buffer *buffer, const char *path, size_t most_bytes, Error *error) {
   FILE *file = fopen(path, "rbe");
   if (!file) return error_set_errno(error, "cannot open %s", path);
   char block[16 * KIB];
-  for (size_t got; (got = fread(block, 1, sizeof block, file)) > 0;) buffer_append(buffer, block, got);
+  size_t total = 0;
+  for (size_t got; total <= most_bytes && (got = fread(block, 1, sizeof block, file)) > 0; total += got)
+    buffer_append(buffer, block, got);
   bool ok = !ferror(file) || error_set_errno(error, "cannot read %s", path);
   fclose(file);
-  return ok;
+  return ok && (total <= most_bytes || error_set(error, "%s has more than %zu bytes", path, most_bytes));
+}
+
+bool buffer_read_file(Buffer *buffer, const char *path, Error *error) {
+  return buffer_read_small_file(buffer, path, SIZE_MAX, error);
 }
 
 const char *buffer_text(Buffer *buffer) {

@@ -19,6 +19,8 @@ void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 void buffer_vprintf(Buffer *buffer, const char *format, va_list args);
 // Appends all that the file holds.
 bool buffer_read_file(Buffer *buffer, const char *path, Error *error);
+// The same for a file that is wrong if it is larger than this, or endless.
+bool buffer_read_small_file(Buffer *buffer, const char *path, size_t most_bytes, Error *error);
 // Lends the contents as a C string, until the next change.
 const char *buffer_text(Buffer *buffer) __attribute__((returns_nonnull));
 // Gives the contents away as a C string to be freed, and leaves the buffer empty.

@@ -3,7 +3,7 @@
 #include "common/text.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/module.h"
-#include "vm/os/fatal.h"
+#include "vm/os/library.h"
 #include "vm/runtime/options.h"
 
 #include <dlfcn.h>
@@ -53,10 +53,7 @@ static struct {
 } zip;
 
 static void load_libzip(void) {
-  char *path = xasprintf("%s/lib/libzip.so", options.java_home);
-  void *library = dlopen(path, RTLD_LAZY);
-  free(path);
-  if (!library) cannot_continue("%s", dlerror());
+  void *library = library_open_in_jdk(options.java_home, "zip");
   zip.open = dlsym(library, "ZIP_Open");
   zip.find = dlsym(library, "ZIP_FindEntry");
   zip.read = dlsym(library, "ZIP_ReadEntry");

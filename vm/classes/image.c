@@ -2,6 +2,7 @@
 
 #include "common/map.h"
 #include "vm/os/fatal.h"
+#include "vm/os/library.h"
 #include "vm/os/memory.h"
 #include "vm/os/sync.h"
 
@@ -119,10 +120,9 @@ static ClassBytes decompress(const char *module, const char *resource) {
   static void *library, *reader;
   LOCK_SCOPE(&lock);
   if (!library) {
-    char *path = xasprintf("%s/lib/libjimage.so", image.java_home);
-    library = dlopen(path, RTLD_LAZY);
-    free(path);
-    if (!library) cannot_continue("%s", dlerror());
+    // libjimage asks for libzip by its bare name, and does not check that it was found.
+    library_open_in_jdk(image.java_home, "zip");
+    library = library_open_in_jdk(image.java_home, "jimage");
     reader = ((void *(*)(const char *, int32_t *))dlsym(library, "JIMAGE_Open"))(image.path, &(int32_t){0});
     if (!reader) cannot_continue("libjimage cannot read %s", image.path);
   }

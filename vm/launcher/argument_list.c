@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+enum { MAX_FILE_BYTES = 16 * MIB };
+
 EmbedderHooks embedder_hooks;
 
 static bool add_argument(ArgumentList *list, char *text, FlagOrigin origin, Error *error);
@@ -25,7 +27,7 @@ static bool add_words(ArgumentList *list, char *text, const char *prefix, FlagOr
 
 static bool add_file(ArgumentList *list, const char *path, const char *prefix, Error *error) {
   Buffer contents = {0};
-  bool ok = buffer_read_file(&contents, path, error);
+  bool ok = buffer_read_small_file(&contents, path, MAX_FILE_BYTES, error);
   char *text = buffer_take(&contents);
   ok = ok && (add_words(list, text + text_byte_order_mark_length(text), prefix, ORIGIN_CONFIG_FILE, error) ||
               error_prefix(error, "%s", path));

@@ -105,6 +105,8 @@ static void consider(Suggestion *suggestion, const char *name, size_t length) {
 }
 
 char *similar_flag(const char *name) {
+  enum { LONGEST_NAME = 100 };
+  if (strlen(name) > LONGEST_NAME) return NULL;
   Suggestion suggestion = {name, NULL, strlen(name) / 3 + 1};
   size_t length;
   each_flag (flag) consider(&suggestion, flag->name, strlen(flag->name));

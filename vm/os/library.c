@@ -1,9 +1,11 @@
 #include "vm/os/library.h"
 
 #include "common/map.h"
+#include "vm/os/fatal.h"
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdlib.h>
 #include <string.h>
 
 // The linker defines it.
@@ -23,4 +25,12 @@ char *library_sibling(const char *name) {
   const char *slash = dladdr(&__ehdr_start, &self) ? strrchr(self.dli_fname, '/') : NULL;
   return xasprintf("%.*s%s", slash ? (int)(slash + 1 - self.dli_fname) : 0, slash ? self.dli_fname : "",
                    name);
+}
+
+void *library_open_in_jdk(const char *java_home, const char *name) {
+  char *path = xasprintf("%s/lib/lib%s.so", java_home, name);
+  void *library = dlopen(path, RTLD_LAZY);
+  free(path);
+  if (!library) cannot_continue("cannot load a library of the JDK: %s", dlerror());
+  return library;
 }

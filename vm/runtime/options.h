@@ -171,7 +171,7 @@ typedef struct Options {
   VEC(char *) patch_modules;          // Each MODULE=PATH.
   bool enable_preview;
   const char *jdwp;         // What follows -agentlib:jdwp=, or NULL.
-  VEC(char *) logs;         // What follows each -Xlog.
+  VEC(char *) logs;         // What follows each "-Xlog:".
   const char *gc_log_file;  // What follows -Xloggc:, or NULL.
   VEC(char *) vm_arguments; // All, as given.
   VEC(AgentOption) agents;  // All but JDWP.

@@ -93,6 +93,13 @@ static bool admit(int client) {
   return is_trusted(peer.uid) && setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) == 0;
 }
 
+// Closing a socket with unread bytes would reset it, and the client would lose the reply.
+static void discard_rest(int client) {
+  char ignored[4 * KIB];
+  shutdown(client, SHUT_WR);
+  while (TEMP_FAILURE_RETRY(recv(client, ignored, sizeof ignored, 0)) > 0) continue;
+}
+
 // The thread is blocked before and after.
 static void serve(Thread *t, int client) {
   char bytes[MAX_REQUEST_BYTES];
@@ -110,6 +117,7 @@ static void serve(Thread *t, int client) {
     thread_become_safe(t, THREAD_BLOCKED);
   }
   if (reception != CUT_OFF && request.socket >= 0) reply(client, status, &out);
+  if (reception == TOO_LONG) discard_rest(client);
   buffer_destroy(&out);
   if (request.socket >= 0) close(client);
 }

@@ -141,8 +141,7 @@ static bool apply_older_flags(Error *error) {
 bool gc_log_init(Error *error) {
   if (!apply_older_flags(error)) return false;
   vec_each (log, &options.logs)
-    if (!log_configure(*log + (**log == ':'), error))
-      return error_prefix(error, "Invalid -Xlog option '-Xlog%s'", *log);
+    if (!log_configure(*log, error)) return error_prefix(error, "Invalid -Xlog option '-Xlog:%s'", *log);
   static CollectionListener listener = {.starting = log_start, .finished = log_end};
   heap_add_listener(&listener);
   log_configuration();

@@ -4,6 +4,7 @@
 #include "common/map.h"
 #include "common/text.h"
 #include "vm/jdk/entry.h"
+#include "vm/os/library.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/options.h"
 
@@ -20,10 +21,7 @@ static void *jdk_library(const char *name) {
   LOCK_SCOPE(&libraries_lock);
   void *handle = text_map_get(&jdk_libraries, name);
   if (handle) return handle;
-  char *path = xasprintf("%s/lib/lib%s.so", options.java_home, name);
-  handle = dlopen(path, RTLD_LAZY);
-  if (!handle) cannot_continue("cannot load a library of the JDK: %s", dlerror());
-  free(path);
+  handle = library_open_in_jdk(options.java_home, name);
   text_map_put(&jdk_libraries, name, handle);
   return handle;
 }

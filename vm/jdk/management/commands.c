@@ -18,9 +18,9 @@ typedef struct ParameterReport {
   int position;
 } ParameterReport;
 
-// As on HotSpot, those that open ports or write any file are for local tools alone.
+// As on HotSpot, those that open ports or write dumps are for local tools alone.
 static bool is_offered(const Command *command) {
-  return !text_starts_with(command->name, "ManagementAgent.") && !text_starts_with(command->name, "JVMTI.") &&
+  return !text_starts_with(command->name, "ManagementAgent.") &&
          !text_equals(command->name, "GC.heap_dump") && !text_equals(command->name, "Thread.dump_to_file");
 }
 

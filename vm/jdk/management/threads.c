@@ -135,8 +135,8 @@ static void capture_lock(Thread *t, Snapshot *snapshot, const Thread *thread) {
   if (lock) {
     const Thread *holder = monitor_owner(lock);
     owner = holder && holder != thread ? holder->object : NULL;
-  } else if (thread->status == STATUS_PARKED || thread->status == STATUS_PARKED_TIMED) {
-    lock = field_ref(thread->object, OFFSET(Thread, parkBlocker));
+  } else {
+    lock = thread_park_blocker(thread);
     owner = synchronizer_owner(lock);
   }
   snapshot->lock = handle_new(t, lock);

@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #define METHOD_PREFIX "#method "
+enum { MAX_LIST_BYTES = 64 * MIB };
 
 // The boot loader's metadata is allocated at rising addresses, so they give the order of first use.
 typedef struct Use {
@@ -88,7 +89,7 @@ static void archive_line(Thread *t, char *line) {
 
 static bool read_list(Buffer *list, Error *error) {
   char *path = flags.SharedClassListFile ? xstrdup(flags.SharedClassListFile) : library_sibling("classlist");
-  bool read = buffer_read_file(list, path, error);
+  bool read = buffer_read_small_file(list, path, MAX_LIST_BYTES, error);
   free(path);
   return read;
 }
