@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tests/support/jdks.h"
 #include "tests/support/process.h"
 #include "tests/support/test.h"
 
@@ -14,3 +15,8 @@ void check_matches(const char *file, int line, const char *text, const char *pat
 
 // The names in the scratch folder that match a shell pattern, sorted, each followed by a space.
 const char *scratch_files(const char *pattern);
+
+// Skips the test under a sanitizer, whose shadow memory takes terabytes and leaves the heap less than 1 GiB.
+static inline void needs_the_address_space(void) {
+  if (SANITIZED) skip();
+}

@@ -67,6 +67,7 @@ TEST(a_failed_promotion_loses_nothing) {
 }
 
 TEST(references_reach_the_top_of_the_largest_heap) {
+  needs_the_address_space();
   assert_digests(expected_digests("5", STEPS, ROOTS), "-Xmx30g", "-XX:NewSize=1m", "Shuffle", "5", STEPS,
                  ROOTS);
 }

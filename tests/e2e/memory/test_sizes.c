@@ -9,6 +9,10 @@ TEST(the_largest_size_follows_the_flags) {
   assert_string_equal(run_cjvm("-XX:MaxRAM=100m", "Sizes", "limits").out, "50 MiB\n");
   assert_string_equal(run_cjvm("-XX:MaxRAM=1g", "-XX:MaxRAMPercentage=75", "Sizes", "limits").out,
                       "768 MiB\n");
+}
+
+TEST(a_heap_beyond_the_limit_is_reduced) {
+  needs_the_address_space();
   Outcome huge = run_cjvm("-Xmx100g", "Sizes", "limits");
   assert_string_equal(huge.out, "31680 MiB\n");
   assert_string_equal(huge.err, "cjvm: warning: the heap is limited to 31680 MiB\n");
@@ -19,8 +23,14 @@ TEST(impossible_sizes_are_refused) {
   assert_contains(run_cjvm("-Xms32m", "-Xmx16m", "Sizes").out, "Initial heap size set to a larger value");
 }
 
+// A sanitizer keeps freed memory for a while, and some of its own for what was touched.
+static void assert_footprint(Outcome outcome, const char *expected) {
+  assert_status(outcome, 0);
+  if (!SANITIZED) assert_string_equal(outcome.out, expected);
+}
+
 TEST(the_heap_grows_and_shrinks) {
-  assert_string_equal(run_cjvm("-Xms8m", "-Xmx256m", "Sizes", "elastic").out, "grown true\nshrunk true\n");
+  assert_footprint(run_cjvm("-Xms8m", "-Xmx256m", "Sizes", "elastic"), "grown true\nshrunk true\n");
 }
 
 TEST(large_objects_go_straight_to_the_old_generation) {
@@ -35,8 +45,7 @@ TEST(one_array_can_take_nearly_the_whole_heap) {
 }
 
 TEST(dropped_class_loaders_leave_memory_flat) {
-  assert_string_equal(run_cjvm("-Xms48m", "-Xmx48m", "-XX:+AlwaysPreTouch", "Sizes", "loaders").out,
-                      "flat\n");
+  assert_footprint(run_cjvm("-Xms48m", "-Xmx48m", "-XX:+AlwaysPreTouch", "Sizes", "loaders"), "flat\n");
 }
 
 TEST(each_exhaustion_has_its_message_and_leaves_the_vm_usable) {
@@ -59,6 +68,7 @@ TEST(each_exhaustion_has_its_message_and_leaves_the_vm_usable) {
 }
 
 TEST(a_limit_on_address_space_shrinks_the_default_heap_and_stops_threads) {
+  needs_the_address_space();
   Outcome outcome = run("sh", "-c", "ulimit -v 8000000; exec \"$@\"", "sh", CJVM, "-XX:MaxRAM=64g", "-cp",
                         PROGRAMS("memory"), "Exhaust", "threads");
   assert_status(outcome, 0);
@@ -84,6 +94,7 @@ TEST(actions_follow_the_first_error) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_largest_size_follows_the_flags),
+      cmocka_unit_test(a_heap_beyond_the_limit_is_reduced),
       cmocka_unit_test(impossible_sizes_are_refused),
       cmocka_unit_test(the_heap_grows_and_shrinks),
       cmocka_unit_test(large_objects_go_straight_to_the_old_generation),

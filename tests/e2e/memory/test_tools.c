@@ -73,8 +73,8 @@ TEST(every_jdk_can_attach_and_be_attached_to) {
   each_jdk (jdk) {
     Outcome outcome = run_cjvm("Watched", format_text("%s/bin/jcmd", jdk->home), "PID", "VM.version");
     assert_contains(outcome.out, "cjvm version " CJ_VERSION);
-    outcome = run(jdk->java, ALTJVM, "-cp", PROGRAMS("memory"), "Watched",
-                  format_text("%s/bin/jstack", jdk->home), "PID");
+    outcome = run(CJVM_ON(jdk), "-cp", PROGRAMS("memory"), "Watched", format_text("%s/bin/jstack", jdk->home),
+                  "PID");
     assert_contains(outcome.out, "Found 1 deadlock.");
   }
 }
