@@ -22,8 +22,6 @@ include_directories(${PROJECT_SOURCE_DIR})
 set(CJ_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 if(CJ_SANITIZE)
   add_compile_options(-fsanitize=${CJ_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  # Clang would report adding 0 to NULL, which is how an empty range ends.
-  add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
   add_link_options(-fsanitize=${CJ_SANITIZE})
   # ThreadSanitizer does not model fences, and GCC says so at each one.
   add_compile_options($<$<COMPILE_LANG_AND_ID:C,GNU>:-Wno-tsan>)
