@@ -94,18 +94,21 @@ void text_append_printable(Buffer *out, const char *text, size_t length) {
 }
 
 size_t text_edit_distance(const char *a, const char *b) {
-  size_t length = strlen(b), *row = xmalloc((length + 1) * sizeof *row);
-  for (size_t j = 0; j <= length; j++) row[j] = j;
-  for (; *a; a++) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j <= length; j++) {
-      size_t replaced = diagonal + (tolower((unsigned char)*a) != tolower((unsigned char)b[j - 1]));
-      diagonal = row[j];
-      row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+  size_t width = strlen(b) + 1, *rows = xcalloc(3 * width, sizeof *rows), *row = rows;
+  for (size_t j = 0; j < width; j++) row[j] = j;
+  for (size_t i = 1; a[i - 1]; i++) {
+    const size_t *above = row, *two_above = rows + (i + 1) % 3 * width;
+    row = rows + i % 3 * width;
+    row[0] = i;
+    for (size_t j = 1; j < width; j++) {
+      bool differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
+      row[j] = MIN(above[j - 1] + differ, MIN(above[j], row[j - 1]) + 1);
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        row[j] = MIN(row[j], two_above[j - 2] + 1);
     }
   }
-  size_t distance = row[length];
-  free(row);
+  size_t distance = row[width - 1];
+  free(rows);
   return distance;
 }
 

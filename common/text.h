@@ -21,8 +21,8 @@ size_t text_to_utf16(const char *text, size_t length, uint16_t *units);
 // Appends either kind of UTF-8 as standard UTF-8 that is safe on a terminal: control characters,
 // direction overrides and lone surrogates become Java escapes such as \n and \u001b.
 void text_append_printable(Buffer *out, const char *text, size_t length);
-// How many insertions, deletions and replacements of a byte turn one text into the other, ignoring case. For
-// suggesting a name: it takes time in proportion to the product of the lengths.
+// How many insertions, deletions, replacements and swaps of neighbours turn one text into the other, ignoring
+// case. For suggesting a name: it takes time in proportion to the product of the lengths.
 size_t text_edit_distance(const char *a, const char *b);
 // Cuts off the next word, in place, and removes its quotes, within which white space is part of it. Returns
 // NULL at the end of the text. `unmatched`, unless NULL, learns whether a quote was left open.

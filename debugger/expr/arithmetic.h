@@ -1,7 +1,7 @@
 // Java's primitive types: their conversions and operators, with exactly the JVM's results.
 #pragma once
 
-#include "common/jdwp_vendor.h"
+#include "common/jdwp_arithmetic.h"
 #include "debugger/jdwp/value.h"
 
 bool tag_is_integral(uint8_t tag);
@@ -10,19 +10,6 @@ static inline bool tag_is_numeric(uint8_t tag) { return tag_is_integral(tag) || 
 bool tag_widens_to(uint8_t from, uint8_t to);
 // Binary numeric promotion (JLS 5.6). Promoting with int gives the unary kind.
 uint8_t tag_promote(uint8_t a, uint8_t b);
-
-static inline bool operation_is_shift(JdwpOperation operation) {
-  return operation >= JDWP_OP_SHIFT_LEFT && operation <= JDWP_OP_SHIFT_RIGHT_UNSIGNED;
-}
-static inline bool operation_is_bitwise(JdwpOperation operation) {
-  return operation >= JDWP_OP_AND && operation <= JDWP_OP_XOR;
-}
-static inline bool operation_is_equality(JdwpOperation operation) {
-  return operation == JDWP_OP_EQUAL || operation == JDWP_OP_NOT_EQUAL;
-}
-static inline bool operation_compares(JdwpOperation operation) {
-  return operation >= JDWP_OP_EQUAL && operation <= JDWP_OP_GREATER_OR_EQUAL;
-}
 
 // A cast between primitives.
 Value primitive_convert(Value value, uint8_t tag);
