@@ -61,6 +61,7 @@ struct Method {
   uint32_t invocations; // Counted in steps, as the countdown runs out.
   struct Translation *translations;
   uint16_t tag_slots;
+  uint16_t revision;      // How many bodies it had before this one.
   uint32_t archived_code; // The address of a translation from the class archive, or 0.
 
   // The compiler's.
@@ -69,6 +70,7 @@ struct Method {
 
   Class *holder;
   ConstantPool *pool; // The holder's, unless the class was redefined.
+  Method *previous;   // The obsolete copy that has its last body, if it was redefined.
   const Symbol *name, *descriptor;
   uint16_t access, flags;
   uint16_t argument_slots; // With the receiver.

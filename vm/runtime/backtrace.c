@@ -1,5 +1,6 @@
-// A backtrace is an int[]: a word of flags, then a Method and a bci for each frame. If any of those methods
-// could be unloaded, it is an Object[] instead: that int[], then the class loaders to keep alive.
+// A backtrace is an int[]: a word of flags, then for each frame a Method, and its revision above the bci. If
+// any of those methods could be unloaded, it is an Object[] instead: that int[], then the class loaders to
+// keep alive.
 #include "vm/runtime/backtrace.h"
 
 #include "vm/classes/loader.h"
@@ -38,7 +39,7 @@ static Capture capture_stack(const Thread *t, const Class *throwable_class, size
   for (; more && max_frames; more = frames_next(&frame)) {
     if (frame.method->flags & METHOD_HIDDEN) continue;
     vec_push(&capture.words, (uint32_t)(uintptr_t)frame.method);
-    vec_push(&capture.words, frame.bci);
+    vec_push(&capture.words, (uint32_t)frame.method->revision << 16 | (uint16_t)frame.bci);
     note_loader(&capture, frame.method->holder->loader);
     max_frames--;
   }
@@ -95,7 +96,9 @@ void backtrace_fill_reserved(Thread *t, Object *throwable) {
 BacktraceEntry backtrace_entry(const Object *backtrace, int32_t index) {
   const uint32_t *words =
       (uint32_t *)array_data(words_of(backtrace)) + HEADER_WORDS + (size_t)index * FRAME_WORDS;
-  return (BacktraceEntry){(Method *)(uintptr_t)words[0], words[1]};
+  Method *method = (Method *)(uintptr_t)words[0];
+  while (method->revision != words[1] >> 16) method = method->previous;
+  return (BacktraceEntry){method, (uint16_t)words[1]};
 }
 
 bool backtrace_top_is_hidden(const Object *backtrace) {

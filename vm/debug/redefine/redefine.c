@@ -64,6 +64,8 @@ static void replace_body(Thread *t, Method *method, const Method *replacement) {
   obsolete->flags |= METHOD_OBSOLETE;
   obsolete->jit = NULL;
   obsolete->compiled_entry = compiler.initial_entry;
+  method->previous = obsolete;
+  method->revision++;
   copy_body(method, replacement);
   interp_retire_body(t, method, obsolete, bodies_are_equivalent(obsolete, method));
 }
