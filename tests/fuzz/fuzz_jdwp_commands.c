@@ -6,16 +6,11 @@
 // length and flags of one more header.
 #include "common/jdwp_vendor.h"
 #include "common/vec.h"
+#include "tests/fuzz/embedded_vm.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/records.h"
 
-#include <errno.h>
-#include <jni.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
 
 enum { ESCAPE = 0xff, MAX_INPUT_BYTES = 4096, TICK_MICROS = 100 };
 
@@ -28,15 +23,9 @@ typedef struct Session {
   VEC(uint64_t) ids;
 } Session;
 
-static void *run_fixture(void *started) {
-  JavaVMOption settings[] = {{.optionString = "-Djava.class.path=" FIXTURES},
-                             {.optionString = "-Xmx64m"},
-                             {.optionString = "-XX:-UsePerfData"},
-                             {.optionString = "-Xrs"}};
-  JavaVMInitArgs arguments = {JNI_VERSION_10, COUNT_OF(settings), settings, JNI_FALSE};
-  JavaVM *vm;
-  JNIEnv *env;
-  if (JNI_CreateJavaVM(&vm, (void **)&env, &arguments) != JNI_OK) abort();
+static _Noreturn void *run_fixture(void *started) {
+  static const char *const options[] = {"-Djava.class.path=" FIXTURES, "-Xmx64m"};
+  JNIEnv *env = embedded_vm_start(options, COUNT_OF(options));
   jclass fixture = (*env)->FindClass(env, "Fuzzed");
   jmethodID tick = (*env)->GetStaticMethodID(env, fixture, "tick", "()V");
   pthread_barrier_wait(started);
@@ -46,17 +35,13 @@ static void *run_fixture(void *started) {
   }
 }
 
-static struct sockaddr_un attach_address = {.sun_family = AF_UNIX};
-static void remove_attach_socket(void) { unlink(attach_address.sun_path); }
-
 static void start_vm(void) {
   static pthread_barrier_t started;
   pthread_t thread;
   pthread_barrier_init(&started, NULL, 2);
   pthread_create(&thread, NULL, run_fixture, &started);
   pthread_barrier_wait(&started);
-  snprintf(attach_address.sun_path, sizeof attach_address.sun_path, "/tmp/.java_pid%d", getpid());
-  atexit(remove_attach_socket);
+  atexit(embedded_vm_remove_socket);
 }
 
 static void send_bytes(const Session *s, const void *bytes, size_t size_bytes) {
@@ -105,8 +90,7 @@ static uint64_t learn(Session *s, Cursor *in) {
 
 static void attach(Session *s) {
   static const char request[] = "1\0" JDWP_ATTACH_OPERATION "\0\0\0";
-  s->socket = socket(AF_UNIX, SOCK_STREAM, 0);
-  if (connect(s->socket, (struct sockaddr *)&attach_address, sizeof attach_address) != 0) abort();
+  s->socket = embedded_vm_connect();
   send_bytes(s, request, sizeof request);
   receive(s, strlen("0\n"));
   send_bytes(s, JDWP_HANDSHAKE, JDWP_HANDSHAKE_BYTES);
@@ -201,7 +185,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size_bytes, size_t most_byt
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes) {
-  if (!attach_address.sun_path[0]) start_vm();
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, start_vm);
   Session s = {0};
   attach(&s);
   learn_identifiers(&s);

@@ -2,8 +2,8 @@
 #include "tests/e2e/jdwp/driver.h"
 
 static const char *transcript_on(const char *vm) {
-  return drive("Transcript", vm, "stepping", "skipping", "throwing", "watching", "tracing", "invoking",
-               "editing", "spinning", "locking", "reloading", "searching", "unloading");
+  return drive("Transcript", vm, "stepping", "skipping", "throwing", "popping", "watching", "tracing",
+               "invoking", "editing", "spinning", "locking", "reloading", "searching", "unloading");
 }
 
 static const char *expected;

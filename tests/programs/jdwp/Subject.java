@@ -102,6 +102,28 @@ public class Subject {
         System.out.println(sum);
     }
 
+    static int quotient(int n, int divisor) {
+        return n / divisor;
+    }
+
+    static int share(int n) {
+        return quotient(n, n % 50) + checked(n % 50 - 2);
+    }
+
+    /** Both kinds of exception are so common that the compiled code throws them itself. */
+    static void popping() {
+        long sum = 0;
+        for (int i = 1; i < 400_100; i++) {
+            if (i % 100_000 == 99_990) twice(i);
+            try {
+                sum += share(i);
+            } catch (RuntimeException e) {
+                sum++;
+            }
+        }
+        System.out.println(sum);
+    }
+
     static void watching() {
         Subject first = new Subject(), second = new Subject();
         first.balance = 5; // watching

@@ -173,6 +173,20 @@ public class Transcript {
         step(StepRequest.STEP_LINE, StepRequest.STEP_OUT, 1);
     }
 
+    /** Leaves one frame or two at each kind of exception, with arguments that make the second try succeed. */
+    void popping() throws Exception {
+        for (int round = 0; round < 4; round++) {
+            runTo("twice");
+            EventRequest thrown = enable(requests.createExceptionRequest(null, true, false), it -> it.addClassFilter(subject));
+            for (int i = 0; i <= round % 2; i++) nextEvents();
+            int depth = round / 2;
+            setLocal(depth, round == 0 ? "divisor" : "n", vm.mirrorOf(7));
+            thread.popFrames(thread.frame(depth));
+            printFrames(1);
+            requests.deleteEventRequest(thrown);
+        }
+    }
+
     void watching() throws Exception {
         runTo("watching");
         Field balance = subject.fieldByName("balance");

@@ -11,6 +11,8 @@ typedef struct Location {
 } Location;
 
 static inline bool location_equals(Location a, Location b) { return a.method == b.method && a.bci == b.bci; }
+// Methods are in low memory.
+static inline uint64_t location_key(Location at) { return (uint64_t)(uintptr_t)at.method << 32 | at.bci; }
 
 // Whether the class's code can have run, so that it is verified and takes traps.
 static inline bool class_is_prepared(const Class *cls) { return load_acquire(&cls->state) >= CLASS_LINKED; }

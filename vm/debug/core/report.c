@@ -46,7 +46,7 @@ void event_set_offer(Thread *t, EventSet *set, Request *request, const Event *ev
 }
 
 void event_set_offer_all(Thread *t, EventSet *set, const Event *event) {
-  each_request (request, event->kind) event_set_offer(t, set, request, event);
+  each_request_for (request, event) event_set_offer(t, set, request, event);
 }
 
 // The debugger may have cleared requests while this thread was waiting.

@@ -1,16 +1,24 @@
 #include "vm/debug/core/requests.h"
 
+#include "common/map.h"
 #include "vm/debug/core/sites.h"
 
 Request *first_request[EVENT_KIND_LIMIT];
 
 static VEC(Request *) removed; // Out of their lists, but perhaps still being read.
+static Map by_id, breakpoints_by_location;
 static uint32_t pin_count;
 static int32_t last_id;
 
 #define each_request_of_any_kind(request)                \
   for (int kind_ = 0; kind_ < EVENT_KIND_LIMIT; kind_++) \
     each_request (request, kind_)
+
+// There may be thousands of the other two kinds, which neither span classes nor follow a thread.
+#define each_roving_request(request)                                         \
+  for (int kind_ = 0; kind_ < EVENT_KIND_LIMIT; kind_++)                     \
+    if (kind_ != JDWP_EVENT_BREAKPOINT && kind_ != JDWP_EVENT_CLASS_PREPARE) \
+      each_request (request, kind_)
 
 void requests_pin(void) { fetch_add(&pin_count, 1); }
 void requests_unpin(void) { fetch_add(&pin_count, -1); }
@@ -84,15 +92,46 @@ static void demand_stepping(Thread *t, Request *request) {
   }
 }
 
+static Location breakpoint_location(const Request *request) {
+  return filters_find(&request->filters, JDWP_MODIFIER_LOCATION_ONLY)->location;
+}
+
+Request *first_breakpoint_at(Location location) {
+  return map_get(&breakpoints_by_location, location_key(location));
+}
+
+static void enlist(Request *request) {
+  request->link = &first_request[list_of(request->kind)];
+  request->next = *request->link;
+  if (request->next) request->next->link = &request->next;
+  *request->link = request;
+  map_put(&by_id, request->id, request);
+  if (request->kind != JDWP_EVENT_BREAKPOINT) return;
+  request->next_at_location = first_breakpoint_at(breakpoint_location(request));
+  map_put(&breakpoints_by_location, location_key(breakpoint_location(request)), request);
+}
+
+// Its own links stay, for any thread that stands on it.
+static void delist(Request *request) {
+  *request->link = request->next;
+  if (request->next) request->next->link = request->link;
+  map_remove(&by_id, request->id);
+  if (request->kind != JDWP_EVENT_BREAKPOINT) return;
+  uint64_t key = location_key(breakpoint_location(request));
+  Request *first = map_remove(&breakpoints_by_location, key), **link = &first;
+  while (*link != request) link = &(*link)->next_at_location;
+  *link = request->next_at_location;
+  if (first) map_put(&breakpoints_by_location, key, first);
+}
+
 void request_add(Thread *t, Request *request) {
   request->id = ++last_id;
-  request->next = first_request[list_of(request->kind)];
-  first_request[list_of(request->kind)] = request;
+  enlist(request);
   if (request->kind == JDWP_EVENT_SINGLE_STEP) {
     request->step.filters = &request->filters;
     step_begin(t, &request->step);
   } else if (request->kind == JDWP_EVENT_BREAKPOINT) {
-    trap_set_add(t, &request->traps, filters_find(&request->filters, JDWP_MODIFIER_LOCATION_ONLY)->location);
+    trap_set_add(t, &request->traps, breakpoint_location(request));
   } else if (needs_stepping(request)) {
     demand_stepping(t, request);
   } else if (spans_classes(request)) {
@@ -100,7 +139,9 @@ void request_add(Thread *t, Request *request) {
   }
 }
 
-static void disarm(Thread *t, Request *request) {
+static void retire(Thread *t, Request *request) {
+  delist(request);
+  vec_push(&removed, request);
   trap_set_clear(t, &request->traps);
   if (request->step.thread) step_end(t, &request->step);
   if (request->stepping_thread) debug_demand_stepping(t, request->stepping_thread, false);
@@ -113,29 +154,26 @@ static bool may_be_read(void) {
   return load_ordered(&pin_count);
 }
 
-void requests_sweep(Thread *t) {
-  for (int kind = 0; kind < EVENT_KIND_LIMIT; kind++) {
-    for (Request **link = &first_request[kind], *request; (request = *link);) {
-      if (request->spent) {
-        *link = request->next;
-        disarm(t, request);
-        vec_push(&removed, request);
-      } else {
-        link = &request->next;
-      }
-    }
-  }
+static void free_removed(void) {
   if (may_be_read()) return;
   vec_each (request, &removed) request_free(*request);
   removed.count = 0;
 }
 
+void requests_sweep(Thread *t) {
+  each_request_of_any_kind (request)
+    if (request->spent) retire(t, request);
+  free_removed();
+}
+
 static void mark_cleared(Request *request) { request->spent = request->cleared = true; }
 
 void request_clear(Thread *t, uint8_t kind, int32_t id) {
-  each_request (request, list_of(kind))
-    if (request->id == id) mark_cleared(request);
-  requests_sweep(t);
+  Request *request = map_get(&by_id, id);
+  if (!request || list_of(request->kind) != list_of(kind)) return;
+  mark_cleared(request);
+  retire(t, request);
+  free_removed();
 }
 
 void requests_clear_kind(Thread *t, uint8_t kind) {
@@ -150,13 +188,13 @@ void requests_clear_all(Thread *t) {
 }
 
 bool requests_span_classes(void) {
-  each_request_of_any_kind (request)
+  each_roving_request (request)
     if (spans_classes(request) || request->step.traps_entries) return true;
   return false;
 }
 
 void requests_add_class(Thread *t, Class *cls) {
-  each_request_of_any_kind (request) {
+  each_roving_request (request) {
     if (spans_classes(request)) trap_class(t, request, cls);
     if (!request->spent) step_add_class(t, &request->step, cls);
   }
@@ -185,13 +223,13 @@ static bool follows(const Request *request, const DebugThread *thread) {
 }
 
 bool requests_follow_thread(const DebugThread *thread) {
-  each_request_of_any_kind (request)
+  each_roving_request (request)
     if (follows(request, thread)) return true;
   return false;
 }
 
 void requests_forget_thread(Thread *t, const DebugThread *thread) {
-  each_request_of_any_kind (request)
+  each_roving_request (request)
     if (follows(request, thread)) mark_cleared(request);
   requests_sweep(t);
 }

@@ -4,7 +4,8 @@
 #include "vm/debug/core/step.h"
 
 typedef struct Request {
-  struct Request *next;
+  struct Request *next, **link;     // `link` is what points to it.
+  struct Request *next_at_location; // Among breakpoints.
   int32_t id;
   uint8_t kind; // A JdwpEventKind or JdwpVendorEventKind.
   JdwpSuspendPolicy policy;
@@ -23,6 +24,14 @@ extern Request *first_request[EVENT_KIND_LIMIT];
 #define each_request(request, kind) \
   for (Request *request = first_request[kind]; request; request = request->next)
 
+// Leaf. The newest breakpoint there, or NULL.
+Request *first_breakpoint_at(Location location);
+// Declares `request`, each of those that the event could match.
+#define each_request_for(request, event)                                                                  \
+  for (Request *request = (event)->kind == JDWP_EVENT_BREAKPOINT ? first_breakpoint_at((event)->location) \
+                                                                 : first_request[(event)->kind];          \
+       request;                                                                                           \
+       request = (event)->kind == JDWP_EVENT_BREAKPOINT ? request->next_at_location : request->next)
 // Declares `name`, each of the thread's steps in progress.
 #define each_step(name, debug_thread)                                                              \
   each_request (request_, JDWP_EVENT_SINGLE_STEP)                                                  \

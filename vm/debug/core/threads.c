@@ -74,7 +74,17 @@ Thread *debug_stop_world(Thread *t) {
   return t;
 }
 
+// A Thread's memory is never freed, only reused, so it can be asked even if it has just ended.
+DebugThread *debug_thread_find_parked(const Object *object) {
+  const Thread *thread = thread_of(object);
+  bool is_parked = thread && (load_ordered(&thread->poll) & POLL_SUSPEND) &&
+                   load_ordered(&thread->state) != THREAD_RUNNING;
+  return is_parked && thread->object == object ? thread->debug : NULL;
+}
+
 DebugThread *debug_thread_find(const Object *object) {
+  const Thread *thread = object ? thread_of(object) : NULL;
+  if (thread && thread->object == object && thread->debug) return thread->debug;
   each_debug_thread (record)
     if (record->thread->object == object) return record;
   DebugThread **dormant = find_dormant(object);

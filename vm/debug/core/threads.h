@@ -52,6 +52,9 @@ void debug_thread_list(DebugThread *record, bool listed);
 // By the java.lang.Thread. The first returns NULL for one that is neither alive nor suspended.
 DebugThread *debug_thread_find(const Object *object);
 DebugThread *debug_thread_get(Object *object);
+// Leaf, for the one thread that resumes others. Returns NULL unless the thread is suspended and has stopped
+// running. Until the caller's next safepoint it can then be found and read as if the world were stopped.
+DebugThread *debug_thread_find_parked(const Object *object);
 // Leaves that make and free the current thread's record. They need no stopped world, so that starting many
 // threads stays cheap.
 void debug_thread_begin(Thread *t);

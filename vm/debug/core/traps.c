@@ -7,7 +7,7 @@ static Map owner_counts; // By location.
 
 // Returns how many owners the trap has afterwards.
 static uintptr_t add_owners(Location location, int change) {
-  uint64_t key = (uint64_t)(uintptr_t)location.method << 32 | location.bci;
+  uint64_t key = location_key(location);
   uintptr_t count = (uintptr_t)map_remove(&owner_counts, key) + change;
   if (count) map_put(&owner_counts, key, (void *)count);
   return count;

@@ -45,6 +45,12 @@ static void reply(Call *call) {
   if (!call->replies_later) connection_queue(call->packet_id, true, call->error, call->out);
 }
 
+static bool needs_stopped_world(Call call, const Command *command) {
+  if (!(command->flags & READS_THREAD)) return command->flags & STOPS_WORLD;
+  const Object *thread = read_thread(&call);
+  return thread && !debug_thread_find_parked(thread);
+}
+
 void commands_run(Call *call) {
   Thread *t = call->t;
   HANDLE_SCOPE(t);
@@ -56,10 +62,11 @@ void commands_run(Call *call) {
     reply(call);
     return;
   }
-  if (command->flags & STOPS_WORLD) debug_stop_world(t);
+  bool stops_world = needs_stopped_world(*call, command);
+  if (stops_world) debug_stop_world(t);
   handle(call, command);
   t->exception = NULL;
   reply(call);
   if (call->travels) recording_travel(t);
-  if (command->flags & STOPS_WORLD) world_resume(t);
+  if (stops_world) world_resume(t);
 }

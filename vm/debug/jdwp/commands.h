@@ -6,6 +6,9 @@
 enum {
   STOPS_WORLD = 1,   // The handler runs, and its reply is queued, with the world stopped.
   NEEDS_PRESENT = 2, // It changes the program, runs its code, or asks what the history does not hold.
+  // It only reads its thread, so the world is stopped only if that may be running. Else listing the stacks of
+  // thousands of threads would take time in proportion to the square of their number.
+  READS_THREAD = 4,
 };
 
 // A command has one handler. All but the first are given the command's first argument, read and checked.

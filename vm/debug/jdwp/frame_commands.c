@@ -10,13 +10,14 @@ static void frames(Call *call, Object *object) {
   int32_t first = read_int(call), count = read_int(call);
   const DebugThread *thread = require_suspended(call, object);
   if (!thread) return;
-  int32_t total = (int32_t)debug_frames_count(thread);
+  StackFrame frame;
+  bool wants_only_top = first == 0 && count == 1; // As after each event, however deep the stack is.
+  int32_t total = wants_only_top ? debug_frames_first(thread, &frame) : (int32_t)debug_frames_count(thread);
   if (count == TO_THE_END) count = total - first;
   put_int(call->out, count);
   if (!count || !require(call, first >= 0 && first < total, JDWP_ERROR_INVALID_INDEX) ||
       !require(call, count > 0 && count <= total - first, JDWP_ERROR_INVALID_LENGTH))
     return;
-  StackFrame frame;
   debug_frame_at(thread, first, &frame);
   for (int32_t depth = first; depth < first + count; depth++, frames_next(&frame)) {
     buffer_u32(call->out, thread->generation);
@@ -120,12 +121,12 @@ static void pop_frames(Call *call, Object *object) {
 }
 
 const Command frame_commands[] = {
-    {JDWP_THREAD_FRAMES, STOPS_WORLD, .on_thread = frames},
-    {JDWP_THREAD_FRAME_COUNT, STOPS_WORLD, .on_thread = frame_count},
+    {JDWP_THREAD_FRAMES, READS_THREAD, .on_thread = frames},
+    {JDWP_THREAD_FRAME_COUNT, READS_THREAD, .on_thread = frame_count},
     {JDWP_THREAD_FORCE_EARLY_RETURN, STOPS_WORLD | NEEDS_PRESENT, .on_thread = force_early_return},
-    {JDWP_FRAME_GET_VALUES, STOPS_WORLD, .on_thread = get_values},
+    {JDWP_FRAME_GET_VALUES, READS_THREAD, .on_thread = get_values},
     {JDWP_FRAME_SET_VALUES, STOPS_WORLD | NEEDS_PRESENT, .on_thread = set_values},
-    {JDWP_FRAME_THIS_OBJECT, STOPS_WORLD, .on_thread = this_object},
+    {JDWP_FRAME_THIS_OBJECT, READS_THREAD, .on_thread = this_object},
     {JDWP_FRAME_POP_FRAMES, STOPS_WORLD | NEEDS_PRESENT, .on_thread = pop_frames},
     {0},
 };

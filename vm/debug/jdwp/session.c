@@ -84,7 +84,9 @@ static bool run_packet(Thread *t, JdwpHeader header, const uint8_t *body) {
   return !call.ends_session;
 }
 
-bool session_run_packets(Thread *t, Buffer *input) {
+// Runs the complete packets at the start of the input, and removes them. Returns false when the session must
+// end.
+static bool run_packets(Thread *t, Buffer *input) {
   Cursor in = cursor_over(input->data, input->length);
   while (cursor_left(&in) >= JDWP_HEADER_BYTES) {
     if (!header_is_valid(in.at)) return false;
@@ -109,7 +111,7 @@ void session_serve(Thread *t, int socket) {
     connection_flush(t);
     Arrival arrival = connection_receive(t, &input);
     if (arrival == ARRIVAL_WAKE) observers_report_unloading(t);
-    goes_on = arrival != ARRIVAL_END && session_run_packets(t, &input);
+    goes_on = arrival != ARRIVAL_END && run_packets(t, &input);
   }
   buffer_destroy(&input);
   end(t);

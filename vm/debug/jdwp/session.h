@@ -7,9 +7,6 @@
 
 // On an internal thread. Takes the socket over, and serves it unless there is a debugger already.
 void session_serve(Thread *t, int socket);
-// Runs the complete packets at the start of the input, and removes them. Returns false when the session must
-// end.
-bool session_run_packets(Thread *t, Buffer *input);
 
 // Leaf. Makes the next session begin with a VM_START event in the current thread. Returns false if there is
 // a debugger already, or another thread is waiting for one.

@@ -32,32 +32,38 @@ static void version(Call *call) {
 
 typedef struct ClassSearch {
   List list;
-  Buffer wanted, candidate; // Signatures as on the wire.
+  const char *name; // As Class.name has it.
+  size_t name_length;
   bool with_generic;
 } ClassSearch;
 
 static bool is_listed(const Class *cls) { return class_is_prepared(cls) && !class_is_primitive(cls); }
 
+// A hidden class has a dot in its signature where its name has a plus sign.
+static bool has_wanted_name(const Class *cls, const ClassSearch *search) {
+  if (cls->name->length != search->name_length) return false;
+  for (size_t i = search->name_length; i--;) {
+    char own = cls->name->text[i];
+    if (own != search->name[i] && !(own == '+' && search->name[i] == '.')) return false;
+  }
+  return true;
+}
+
 static void add_if_wanted(Class *cls, void *context) {
   ClassSearch *search = context;
-  search->candidate.length = 0;
-  if (is_listed(cls)) put_class_signature(&search->candidate, cls);
-  if (search->candidate.length != search->wanted.length ||
-      memcmp(search->candidate.data, search->wanted.data, search->wanted.length) != 0)
-    return;
+  if (!has_wanted_name(cls, search) || !is_listed(cls)) return;
   list_add(&search->list);
   put_tagged_class(search->list.out, cls);
   put_class_status(search->list.out, cls);
 }
 
 static void classes_by_signature(Call *call) {
-  ClassSearch search = {.list = list_begin(call->out)};
   char *signature = read_text(call);
-  put_text(&search.wanted, signature);
-  classes_each(add_if_wanted, &search);
+  size_t is_class = *signature == 'L' && text_ends_with(signature, ";");
+  ClassSearch search = {list_begin(call->out), signature + is_class,
+                        .name_length = strlen(signature) - 2 * is_class};
+  if (is_class ? *search.name != '[' : *signature == '[') classes_each(add_if_wanted, &search);
   free(signature);
-  buffer_destroy(&search.wanted);
-  buffer_destroy(&search.candidate);
 }
 
 static void add_class(Class *cls, void *context) {

@@ -57,7 +57,8 @@ Class *read_class(Call *call);
 Method *read_method(Call *call, const Class *cls);
 Field *read_field(Call *call, const Class *cls);
 Location read_location(Call *call);
-// With the world stopped. The record of a java.lang.Thread that must be alive and suspended.
+// With the world stopped or the thread parked. The record of a java.lang.Thread that must be alive and
+// suspended.
 DebugThread *require_suspended(Call *call, const Object *thread);
 // TYPE_REF for any tag of a reference.
 BasicType read_tag(Call *call);

@@ -13,7 +13,7 @@ void encounter_offer(Thread *t, Encounter *encounter, Request *request, const Ev
 
 static void offer_all(Thread *t, Encounter *encounter, uint8_t kind, Event event) {
   event.kind = kind;
-  each_request (request, kind) encounter_offer(t, encounter, request, &event);
+  each_request_for (request, &event) encounter_offer(t, encounter, request, &event);
 }
 
 static HeldValue value_after(Thread *t, const JournalEntry *write, size_t offset, BasicType type) {
