@@ -66,23 +66,33 @@ bool parse_switch(const char *text, bool *on, Error *error) {
   return true;
 }
 
-const char *split_at_keyword(char *text, const char *keyword) {
-  size_t length = strlen(keyword);
+// Steps over a character, a quoted text, or a pair of parentheses with all that they hold.
+static const char *skip_group(const char *at) {
   int depth = 0;
   char quote = 0;
-  for (char *at = text; *at; at++) {
-    if (quote) {
-      if (*at == quote) quote = 0;
-      at += *at == '\\' && at[1];
-    } else if (*at == '"' || *at == '\'') {
-      quote = *at;
-    } else if (!depth && (at == text || ends_word(at[-1])) && text_starts_with(at, keyword) &&
-               (ends_word(at[length]) || at[length] == '(')) {
-      text[trimmed_length(text, at - text)] = 0;
-      return skip_spaces(at + length);
-    } else {
-      depth += (*at == '(') - (*at == ')');
-    }
+  do {
+    if (!quote) depth += (*at == '(') - (*at == ')');
+    if (quote && *at == '\\' && at[1])
+      at++;
+    else if (*at == quote || (!quote && (*at == '"' || *at == '\'')))
+      quote = quote ? 0 : *at;
+  } while (*++at && (quote || depth > 0));
+  return at;
+}
+
+size_t operand_length(const char *text) {
+  const char *end = text;
+  while (!ends_word(*end)) end = skip_group(end);
+  return end - text;
+}
+
+const char *split_at_keyword(char *text, const char *keyword) {
+  size_t length = strlen(keyword);
+  for (const char *at = text; *at; at = skip_spaces(at + operand_length(at))) {
+    if (!text_starts_with(at, keyword) || (!ends_word(at[length]) && at[length] != '(')) continue;
+    const char *rest = skip_spaces(at + length);
+    text[trimmed_length(text, at - text)] = 0;
+    return rest;
   }
   return NULL;
 }

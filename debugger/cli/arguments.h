@@ -20,6 +20,8 @@ bool take_range(const char **text, int *first, int *last);
 bool parse_count(const char *text, int *count, Error *error);
 // "on" or "off".
 bool parse_switch(const char *text, bool *on, Error *error);
+// Up to the first space that stands outside quotes and parentheses.
+size_t operand_length(const char *text);
 // Cuts `text` at a word such as "if" that stands outside quotes and parentheses. Returns what follows it, or
 // NULL.
 const char *split_at_keyword(char *text, const char *keyword);

@@ -9,28 +9,25 @@
 #include "debugger/cli/report.h"
 #include "debugger/expr/printf.h"
 
+#include "debugger/cli/saved_breakpoints.h"
+#include "debugger/cli/search.h"
+#include "debugger/jdwp/interrupt.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
-#define SAVED_FILE_HEADER "# Breakpoints saved by cjdb.\n"
-
-// The command that makes each kind.
-static const char *const VERBS[] = {
-    [BREAK_CODE] = "break",       [BREAK_DPRINTF] = "dprintf", [BREAK_TRACE] = "trace",
-    [BREAK_WATCH] = "watch",      [BREAK_READ] = "rwatch",     [BREAK_ACCESS] = "awatch",
-    [BREAK_CATCH] = "catch throw"};
-
 bool resolve_location(Shell *shell, Breakpoint *breakpoint, const char *text, Resolution *resolution) {
   Debugger *debugger = &shell->debugger;
   *resolution = (Resolution){0};
-  if (!*text) {
+  const char *digits = text + (*text == '+' || *text == '-');
+  int offset = 0;
+  if (!*text || (digits > text && take_number(&digits, &offset) && !*digits)) {
     if (!debugger_require_frame(debugger))
       return shell_fail(shell, "A location is needed, such as File.java:12 or Class.method");
     Location here = frame_location(debugger->target, debugger->frame);
-    const char *path = type_source_path(here.method->holder, &debugger->scratch);
-    text = arena_printf(&debugger->scratch, "%s:%d", path ? path : here.method->holder->name,
-                        location_line(here));
+    const char *path = location_path(here);
+    text = arena_printf(&debugger->scratch, "%s:%" PRId64, path ? path : here.method->holder->name,
+                        (int64_t)location_line(here) + (*text == '-' ? -offset : offset));
   }
   if (isdigit((unsigned char)*text)) listing_default(shell);
   return resolve_code(debugger, breakpoint, text, shell->listing.path, resolution);
@@ -41,10 +38,10 @@ static void announce(const Breakpoint *breakpoint, const Resolution *resolution)
   size_t count = resolution->locations.count;
   if (count) {
     Location first = resolution->locations.items[0];
-    const char *file = type_source_file(first.method->holder);
+    const char *path = location_path(first);
     say(" at ");
     say_styled(STYLE_METHOD, "%s.%s", first.method->holder->name, first.method->name);
-    if (file && location_line(first)) say(": file %s, line %d", file, location_line(first));
+    if (path && location_line(first)) say(": file %s, line %d", file_name(path), location_line(first));
     say(".");
     if (count > 1) say(" (%zu locations)", count);
   } else if (breakpoint->kind == BREAK_CATCH) {
@@ -91,7 +88,7 @@ static bool add(Shell *shell, Breakpoint *breakpoint, const char *arguments) {
 
 static bool add_temporary(Shell *shell, BreakKind kind, const char *arguments) {
   Breakpoint *breakpoint = breakpoint_new(kind);
-  breakpoint->temporary = true;
+  breakpoint->disposition = DISPOSITION_DELETE;
   return add(shell, breakpoint, arguments);
 }
 
@@ -104,6 +101,18 @@ static bool add_watch(Shell *shell, BreakKind kind, const char *arguments) {
 static bool break_command(Shell *shell, const char *arguments) {
   return add(shell, breakpoint_new(BREAK_CODE), arguments);
 }
+static bool rbreak(Shell *shell, const char *arguments) {
+  if (!*arguments) return shell_fail(shell, "A regular expression is needed, such as ^Shop\\.add");
+  MethodList methods = {0};
+  bool ok = search_methods(shell, arguments, &methods);
+  for (size_t i = 0; ok && i < methods.count && !interrupt_pending(); i++) {
+    if (method_has_code(methods.items[i]))
+      ok = break_command(shell, method_full_name(methods.items[i], &shell->debugger.scratch));
+  }
+  vec_destroy(&methods);
+  return ok;
+}
+
 static bool tbreak(Shell *shell, const char *arguments) {
   return add_temporary(shell, BREAK_CODE, arguments);
 }
@@ -164,20 +173,17 @@ static bool ignore(Shell *shell, const char *arguments) {
 static bool commands(Shell *shell, const char *arguments) {
   const char *which = *arguments ? arguments : "$bpnum";
   Breakpoint *breakpoint = take_breakpoint(shell, &which);
-  if (breakpoint && !shell->script)
+  if (!breakpoint && !shell->script) return false;
+  if (!shell->script)
     say_line("Type commands for breakpoint %d, one per line. End with a line saying just \"end\".",
              breakpoint->number);
-  if (breakpoint) breakpoint->commands.count = 0;
-  // A script's list is read even so, or its lines would run as commands of their own.
-  for (char *line; (breakpoint || shell->script) && (line = shell_read_line(shell, ">"));) {
-    char *command = trimmed_copy(line);
-    bool is_end = text_equals(command, "end");
-    if (breakpoint && *command && !is_end)
-      vec_push(&breakpoint->commands, arena_strdup(&breakpoint->arena, command));
-    free(command);
-    free(line);
-    if (is_end) break;
+  // A script's list is read even without a breakpoint, or its lines would run as commands of their own.
+  Lines lines = shell_read_block(shell);
+  if (breakpoint) {
+    breakpoint->commands.count = 0;
+    vec_each (line, &lines) vec_push(&breakpoint->commands, arena_strdup(&breakpoint->arena, *line));
   }
+  lines_destroy(&lines);
   return breakpoint;
 }
 
@@ -214,6 +220,16 @@ static bool enable_one(Debugger *debugger, Breakpoint *breakpoint) {
   return breakpoint_rebind(debugger, breakpoint);
 }
 
+static bool enable_one_once(Debugger *debugger, Breakpoint *breakpoint) {
+  breakpoint->disposition = DISPOSITION_DISABLE;
+  return enable_one(debugger, breakpoint);
+}
+
+static bool enable_one_to_delete(Debugger *debugger, Breakpoint *breakpoint) {
+  breakpoint->disposition = DISPOSITION_DELETE;
+  return enable_one(debugger, breakpoint);
+}
+
 static bool disable_one(Debugger *debugger, Breakpoint *breakpoint) {
   breakpoint->enabled = false;
   return breakpoint_rebind(debugger, breakpoint);
@@ -222,7 +238,10 @@ static bool disable_one(Debugger *debugger, Breakpoint *breakpoint) {
 static bool delete_command(Shell *shell, const char *arguments) {
   return change_each(shell, arguments, delete_one);
 }
-static bool enable(Shell *shell, const char *arguments) { return change_each(shell, arguments, enable_one); }
+static bool enable(Shell *shell, const char *arguments) {
+  if (take_word(&arguments, "once")) return change_each(shell, arguments, enable_one_once);
+  return change_each(shell, arguments, take_word(&arguments, "delete") ? enable_one_to_delete : enable_one);
+}
 static bool disable(Shell *shell, const char *arguments) {
   return change_each(shell, arguments, disable_one);
 }
@@ -261,7 +280,7 @@ static void show_sites(const Breakpoint *breakpoint, Arena *arena) {
         (site > breakpoint->sites.items && site[-1].filter.location.method == location.method))
       continue;
     say("\tin ");
-    say_styled(STYLE_METHOD, "%s.%s", location.method->holder->name, method_describe(location.method, arena));
+    say_styled(STYLE_METHOD, "%s", method_full_name(location.method, arena));
     show_position(location);
     say_line("%s", site->condition_in_vm ? ", tested inside the VM" : "");
   }
@@ -272,10 +291,12 @@ static void show_breakpoint(Shell *shell, const Breakpoint *breakpoint) {
       [BREAK_CODE] = "breakpoint",  [BREAK_DPRINTF] = "dprintf",      [BREAK_TRACE] = "trace",
       [BREAK_WATCH] = "watchpoint", [BREAK_READ] = "read watchpoint", [BREAK_ACCESS] = "acc watchpoint",
       [BREAK_CATCH] = "catchpoint"};
+  static const char *const DISPOSITIONS[] = {
+      [DISPOSITION_KEEP] = "keep", [DISPOSITION_DISABLE] = "dis", [DISPOSITION_DELETE] = "del"};
   Target *target = shell->debugger.target;
   bool is_pending = target && breakpoint->enabled && !breakpoint->sites.count;
   say_line("%-7d %-15s %-4s %-3s %s%s", breakpoint->number, TYPES[breakpoint->kind],
-           breakpoint->temporary ? "del" : "keep", breakpoint->enabled ? "y" : "n",
+           DISPOSITIONS[breakpoint->disposition], breakpoint->enabled ? "y" : "n",
            *breakpoint->spec.text ? breakpoint->spec.text : "any exception", is_pending ? " <pending>" : "");
   show_sites(breakpoint, &shell->debugger.scratch);
   if (breakpoint->thread) say_line("\tstop only in thread %d", thread_number(target, breakpoint->thread));
@@ -314,49 +335,9 @@ static bool info_watchpoints(Shell *shell, const char *arguments) {
   return list_breakpoints(shell, arguments, true);
 }
 
-static void write_breakpoint(FILE *file, const Breakpoint *breakpoint) {
-  // The object of such a watchpoint is gone in another run.
-  if (breakpoint_is_on_object(breakpoint)) {
-    fprintf(file, "# %s %s\n", VERBS[breakpoint->kind], breakpoint->spec.text);
-    return;
-  }
-  fprintf(file, "%s%s ", breakpoint->temporary ? "t" : "", VERBS[breakpoint->kind]);
-  if (breakpoint_is_watch(breakpoint) && breakpoint->spec.class_name)
-    fprintf(file, "%s.%s", breakpoint->spec.class_name, breakpoint->spec.member);
-  else
-    fputs(breakpoint->spec.text, file);
-  if (breakpoint->format) fprintf(file, ",%s", breakpoint->format);
-  fputc('\n', file);
-  if (breakpoint->condition) fprintf(file, "  condition $bpnum %s\n", breakpoint->condition);
-  if (breakpoint->ignore_count) fprintf(file, "  ignore $bpnum %" PRId64 "\n", breakpoint->ignore_count);
-  if (breakpoint->commands.count) fputs("  commands\n", file);
-  vec_each (command, &breakpoint->commands) fprintf(file, "    %s\n", *command);
-  if (breakpoint->commands.count) fputs("  end\n", file);
-  if (!breakpoint->enabled) fputs("  disable $bpnum\n", file);
-}
-
-static bool holds_something_else(const char *path) {
-  char start[sizeof SAVED_FILE_HEADER] = "";
-  FILE *file = fopen(path, "re");
-  if (!file) return false;
-  bool is_foreign = fgets(start, sizeof start, file) && !text_equals(start, SAVED_FILE_HEADER);
-  fclose(file);
-  return is_foreign;
-}
-
 static bool save_breakpoints(Shell *shell, const char *arguments) {
-  Debugger *debugger = &shell->debugger;
-  const char *path = parse_path(arguments, &debugger->scratch, &debugger->error);
-  if (!path) return false;
-  if (!debugger->breakpoints.count) return shell_fail(shell, "There are no breakpoints to save");
-  if (holds_something_else(path))
-    return shell_fail(shell, "%s exists and is not a file of saved breakpoints", path);
-  FILE *file = fopen(path, "we");
-  if (!file) return error_set_errno(&debugger->error, "Cannot write %s", path);
-  fputs(SAVED_FILE_HEADER, file);
-  vec_each (breakpoint, &debugger->breakpoints) write_breakpoint(file, *breakpoint);
-  bool failed = ferror(file);
-  if (fclose(file) || failed) return error_set_errno(&debugger->error, "Cannot write %s", path);
+  const char *path = parse_path(arguments, &shell->debugger.scratch, &shell->debugger.error);
+  if (!path || !breakpoints_save(&shell->debugger, path)) return false;
   say_line("Saved to file '%s'.", path);
   return true;
 }
@@ -364,12 +345,15 @@ static bool save_breakpoints(Shell *shell, const char *arguments) {
 // clang-format off
 const Command BREAK_COMMANDS[] = {
     {"break", break_command, "[LOCATION] [thread N] [if CONDITION]", "Stop at a line or a method",
-     "A location is FILE:LINE, a LINE of the current file, CLASS.METHOD with or without the types of its parameters, or a\n"
-     "METHOD of any of your classes. A line's lambdas stop too; \"lambda N\" picks the Nth, and \"lambda 0\" none.\n"
+     "A location is FILE:LINE, a LINE of the current file, +N or -N lines from here,\n"
+     "CLASS.METHOD with or without the types of its parameters, or a METHOD of any of your classes.\n"
+     "A line's lambdas stop too; \"lambda N\" picks the Nth, and \"lambda 0\" none.\n"
      "The class need not be loaded yet. On cjvm, a condition is tested inside the VM.",
      "break Shop.java:21 if order.id == 7\nbreak Shop.total\nbreak Shop.add(String, int)\nbreak Order.<init>\nbreak Shop.java:30 lambda 2",
      "b br", .completion = COMPLETE_LOCATION},
     {"tbreak", tbreak, "[LOCATION] [if CONDITION]", "Stop at a line or a method once", .completion = COMPLETE_LOCATION},
+    {"rbreak", rbreak, "REGEX", "Stop at each of your methods that matches", "It is matched as by \"info functions\".",
+     .examples = "rbreak ^Shop\\.add\nrbreak Order\\.set"},
     {"dprintf", dprintf_command, "LOCATION,\"FORMAT\", ARGUMENT...", "Print at a location without stopping",
      "The format is that of printf.", "dprintf Shop.java:23,\"sum=%d for %s\\n\", sum, order", .completion = COMPLETE_LOCATION},
     {"trace", trace, "METHOD [if CONDITION]", "Log a method's calls, results and durations without stopping",
@@ -391,11 +375,12 @@ const Command BREAK_COMMANDS[] = {
     {"ignore", ignore, "N COUNT", "Pass a breakpoint that many times", .examples = "ignore 1 99"},
     {"commands", commands, "[N]", "Give a breakpoint commands to run when it is hit",
      "They follow on lines of their own, up to \"end\". A command that resumes the program is the last to run.",
-     .examples = "commands\nsilent\nprint order\ncontinue\nend"},
+     .examples = "commands\nsilent\nprint order\ncontinue\nend", .opens_block = true},
     {"silent", do_nothing, "", .summary = "As the first of a breakpoint's commands, keep the stop from being announced"},
     {"delete", delete_command, "[N | N-M]...", "Delete breakpoints, or all", NULL, "delete 2 4-6", .aliases = "d del"},
     {"clear", clear, "[LOCATION]", "Delete the breakpoints at a location", .completion = COMPLETE_LOCATION},
-    {"enable", enable, "[N | N-M]...", "Enable breakpoints, or all", .aliases = "en"},
+    {"enable", enable, "[once | delete] [N | N-M]...", "Enable breakpoints, or all",
+     "With \"once\" a breakpoint is disabled again when it is hit, and with \"delete\" it is deleted.", .aliases = "en"},
     {"disable", disable, "[N | N-M]...", "Disable breakpoints, or all", .aliases = "dis"},
     {"info breakpoints", info_breakpoints, "[N]", .summary = "List breakpoints and where they are bound"},
     {"info watchpoints", info_watchpoints, "", .summary = "List watchpoints"},

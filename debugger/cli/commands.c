@@ -10,11 +10,17 @@
 enum { SHORTEST_SUBCOMMAND = 3 };
 
 const CommandGroup COMMAND_GROUPS[] = {
-    {"Running", RUN_COMMANDS},        {"Stopping", BREAK_COMMANDS},
-    {"The stack", STACK_COMMANDS},    {"Values", DATA_COMMANDS},
-    {"Source code", SOURCE_COMMANDS}, {"Threads", THREAD_COMMANDS},
-    {"The heap", HEAP_COMMANDS},      {"Running backwards", REVERSE_COMMANDS},
-    {"The debugger", SHELL_COMMANDS}, {0},
+    {"Running", RUN_COMMANDS},
+    {"Stopping", BREAK_COMMANDS},
+    {"The stack", STACK_COMMANDS},
+    {"Values", DATA_COMMANDS},
+    {"Source code", SOURCE_COMMANDS},
+    {"Threads", THREAD_COMMANDS},
+    {"The heap", HEAP_COMMANDS},
+    {"Running backwards", REVERSE_COMMANDS},
+    {"Scripts", SCRIPT_COMMANDS},
+    {"The debugger", SHELL_COMMANDS},
+    {0},
 };
 
 const Command *command_named(const char *name) {
@@ -77,9 +83,9 @@ static const char *expand_word(const char *parent, const char *word, Arena *aren
 }
 
 static const char *next_word(const char *text, Arena *arena) {
-  size_t length = *text == '!';
-  while (*text != '!' && (isalnum((unsigned char)text[length]) || text[length] == '-' || text[length] == '_'))
-    length++;
+  if (*text == '!' || *text == '|') return arena_strndup(arena, text, 1);
+  size_t length = 0;
+  while (isalnum((unsigned char)text[length]) || text[length] == '-' || text[length] == '_') length++;
   return arena_strndup(arena, text, length);
 }
 

@@ -24,6 +24,7 @@ typedef struct Command {
   const char *aliases;            // Separated by spaces, or NULL.
   Completion completion;
   Repeat repeat;
+  bool opens_block; // It reads further lines, up to `end`.
 } Command;
 
 typedef struct CommandGroup {
@@ -32,7 +33,7 @@ typedef struct CommandGroup {
 } CommandGroup;
 
 extern const Command BREAK_COMMANDS[], RUN_COMMANDS[], REVERSE_COMMANDS[], STACK_COMMANDS[], DATA_COMMANDS[],
-    SOURCE_COMMANDS[], THREAD_COMMANDS[], HEAP_COMMANDS[], SHELL_COMMANDS[];
+    SOURCE_COMMANDS[], THREAD_COMMANDS[], HEAP_COMMANDS[], SCRIPT_COMMANDS[], SHELL_COMMANDS[];
 // Until one without a title.
 extern const CommandGroup COMMAND_GROUPS[];
 

@@ -2,7 +2,7 @@
 
 #include "common/text.h"
 #include "debugger/cli/commands.h"
-#include "debugger/control/spec.h"
+#include "debugger/control/resolve.h"
 #include "debugger/expr/check.h"
 #include "debugger/expr/evaluate.h"
 #include "debugger/expr/lexer.h"
@@ -38,6 +38,8 @@ static void complete_command(Completer *completer, const char *text) {
   Strings words = {0};
   if (parent && !*rest) command_next_words(parent, completer->word, completer->arena, &words);
   vec_each (word, &words) offer(completer, *word, " ");
+  vec_each (own, &completer->shell->user_commands)
+    if (!*before) offer(completer, own->name, " ");
   vec_destroy(&words);
   free(parent);
 }
@@ -79,16 +81,14 @@ static bool is_written_by_hand(const Method *method) {
 }
 
 static void offer_methods_of(Completer *completer, const Spec *spec, const char *qualifier) {
-  Debugger *debugger = &completer->shell->debugger;
   Types types = {0};
-  if (debugger->target) spec_loaded_types(spec, debugger->target, &types);
-  spec_class_path_types(spec, &debugger->class_path, &types);
+  resolve_types(&completer->shell->debugger, spec, &types);
   vec_each (type, &types) {
     vec_each (method, type_methods(*type)) {
       if (is_written_by_hand(method))
         offer(completer, arena_printf(completer->arena, "%s%s", qualifier, method->name), "");
     }
-    if (!*qualifier && type_source_file(*type)) offer(completer, (*type)->source_file, ":");
+    if (!*qualifier && type_source_path(*type)) offer(completer, file_name((*type)->source_path), ":");
   }
   vec_destroy(&types);
 }

@@ -81,6 +81,16 @@ static bool print(Shell *shell, const char *arguments) {
   return true;
 }
 
+static bool output(Shell *shell, const char *arguments) {
+  Format format = shell->format;
+  Scope scope = shell_scope(shell);
+  Value value;
+  if (!take_print_options(shell, &arguments, &format) || !evaluate_text(&scope, arguments, &value))
+    return false;
+  say_verbatim(format_to_text(scope.target, value, &format, scope.arena));
+  return true;
+}
+
 static bool set_variable(Shell *shell, const char *arguments) {
   Scope scope = shell_scope(shell);
   Node *root = parse_expression(arguments, scope.arena, scope.error);
@@ -231,17 +241,19 @@ static bool ptype(Shell *shell, const char *arguments) {
 // clang-format off
 const Command DATA_COMMANDS[] = {
     {"print", print, "[/FORMAT] [-pretty] [-elements N] [-max-depth N] EXPRESSION", "Show the value of a Java expression",
-     "Members resolve on an object's run-time class, and any unambiguous simple class name will do. Lists and maps take [ ]\n"
-     "without running code, and X[I]@N shows N elements. $1 is an earlier value, $ the last, $exception the current\n"
+     "Members resolve on an object's run-time class, and any unambiguous simple class name will do. Lists and maps take [ ],\n"
+     "and X[I]@N shows N elements. $1 is an earlier value, $ the last, $exception the current\n"
      "exception, and $name a variable of your own. The formats are x, o, t (binary), d, u, c, and r for raw fields.",
      "print order.items * 2\nprint stock.get(\"tea\")\nprint/x flags\nprint -elements unlimited names\nprint names[200]@50\nprint/r stock",
-     "p inspect", COMPLETE_EXPRESSION, REPEAT_WHOLE},
+     "p inspect", COMPLETE_EXPRESSION, .repeat = REPEAT_WHOLE},
     {"call", print, "EXPRESSION", "Call a method and show its result",
      "Only the stopped thread runs, and breakpoints are ignored. Ctrl-C or the call timeout ends a call.\n"
      "If it throws, $thrown is the exception.",
      "call shop.restock(\"tea\", 5)", .completion = COMPLETE_EXPRESSION},
+    {"output", output, "[/FORMAT] EXPRESSION", "Like print, without a number in the history or the end of the line",
+     .completion = COMPLETE_EXPRESSION},
     {"set", set_variable, "ASSIGNMENT", "Assign to a variable, field, element or $variable", NULL,
-     "set $old = order\nset order.items += 2", .completion = COMPLETE_EXPRESSION},
+     "set $old = order\nset order.items += 2", "se", .completion = COMPLETE_EXPRESSION},
     {"set variable", set_variable, "ASSIGNMENT", "The same, also for a name that a setting has", NULL,
      "set var sum = 0", .completion = COMPLETE_EXPRESSION},
     {"printf", printf_command, "\"FORMAT\", ARGUMENT...", "Print values in a format",

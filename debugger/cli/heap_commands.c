@@ -34,7 +34,7 @@ static bool info_heap(Shell *shell, const char *arguments) {
   if (!parse_count(arguments, &limit, &debugger->error)) return false;
   HeapAnalysis heap;
   bool ok = heap_analysis_open(&heap, debugger, (Value){0}) &&
-            analyzer_print_histogram(heap.analysis, limit, stdout, &debugger->error);
+            analyzer_print_histogram(heap.analysis, limit, console_stream(), &debugger->error);
   heap_analysis_close(&heap);
   return ok;
 }
@@ -43,7 +43,7 @@ static bool info_leaks(Shell *shell, const char *arguments UNUSED) {
   Debugger *debugger = &shell->debugger;
   HeapAnalysis heap;
   bool ok = heap_analysis_open(&heap, debugger, (Value){0}) &&
-            analyzer_print_suspects(heap.analysis, stdout, &debugger->error);
+            analyzer_print_suspects(heap.analysis, console_stream(), &debugger->error);
   heap_analysis_close(&heap);
   return ok;
 }
@@ -65,10 +65,10 @@ static bool why(Shell *shell, const char *arguments) {
   Value object;
   if (!evaluate_object(shell, arguments, &object)) return false;
   HeapAnalysis heap;
-  bool ok =
-      heap_analysis_open(&heap, debugger, object) &&
-      (analyzer_print_path(heap.analysis, heap.address, stdout, &debugger->error) || is_garbage(shell)) &&
-      (!picture || analyzer_draw_path(heap.analysis, heap.address, picture, &debugger->error));
+  bool ok = heap_analysis_open(&heap, debugger, object) &&
+            (analyzer_print_path(heap.analysis, heap.address, console_stream(), &debugger->error) ||
+             is_garbage(shell)) &&
+            (!picture || analyzer_draw_path(heap.analysis, heap.address, picture, &debugger->error));
   heap_analysis_close(&heap);
   if (ok && picture) say_line("Drawn in %s.", picture);
   return ok;
@@ -79,9 +79,9 @@ static bool retained(Shell *shell, const char *arguments) {
   Value object;
   if (!evaluate_object(shell, arguments, &object)) return false;
   HeapAnalysis heap;
-  bool ok =
-      heap_analysis_open(&heap, debugger, object) &&
-      (analyzer_print_retained(heap.analysis, heap.address, stdout, &debugger->error) || is_garbage(shell));
+  bool ok = heap_analysis_open(&heap, debugger, object) &&
+            (analyzer_print_retained(heap.analysis, heap.address, console_stream(), &debugger->error) ||
+             is_garbage(shell));
   heap_analysis_close(&heap);
   return ok;
 }

@@ -19,6 +19,20 @@ void help_overview(void) {
            "Enter repeats a step.");
 }
 
+bool help_search(const char *text) {
+  bool any = false;
+  for (const CommandGroup *group = COMMAND_GROUPS; group->title; group++) {
+    for (const Command *command = group->commands; command->name; command++) {
+      if (!strcasestr(command->name, text) && !strcasestr(command->summary, text) &&
+          !(command->details && strcasestr(command->details, text)))
+        continue;
+      show_summary(command);
+      any = true;
+    }
+  }
+  return any;
+}
+
 static void show_details(const Command *command) {
   say_styled(STYLE_STRONG, "%s", command->name);
   say_line("%s%s", *command->usage ? " " : "", command->usage);

@@ -74,7 +74,7 @@ void list_lines(const SourceFile *file, int first, int last) {
 }
 
 void show_position(Location location) {
-  const char *file = type_source_file(location.method->holder);
+  const char *path = location_path(location), *file = path ? file_name(path) : NULL;
   int line = location_line(location);
   if (!method_has_code(location.method)) return say(" in native code");
   if (!line) return say(" at bytecode %u", location.bci);
@@ -117,10 +117,10 @@ bool show_current_line(Shell *shell) {
   Debugger *debugger = &shell->debugger;
   Location location = frame_location(debugger->target, debugger->frame);
   int line = location.method ? location_line(location) : 0;
-  const char *path = line ? type_source_path(location.method->holder, &debugger->scratch) : NULL;
+  const char *path = line ? location_path(location) : NULL;
   if (!path) return false;
   listing_move(shell, path, line);
-  const SourceFile *file = debugger_source(debugger, location.method->holder);
+  const SourceFile *file = debugger_find_source(debugger, path);
   if (file && (size_t)line <= file->lines.count)
     list_lines(file, line, line);
   else
@@ -137,11 +137,11 @@ void listing_default(Shell *shell) {
   const char *main_class = shell->listing.path ? NULL : debugger->program.main_class;
   ClassEntry *entry = main_class ? class_path_find(&debugger->class_path, main_class) : NULL;
   Type *type = entry ? class_path_type(&debugger->class_path, entry) : NULL;
-  if (!type || !type->source_file) return;
+  if (!type || !type->source_path) return;
   int line = 1;
   vec_each (method, &type->methods)
     if (text_equals(method->name, "main")) line = MAX(location_line((Location){method, 0}), 1);
-  listing_move(shell, type_source_path(type, &debugger->scratch), line);
+  listing_move(shell, type->source_path, line);
 }
 
 void show_instruction(const Instruction *instruction, bool is_current) {

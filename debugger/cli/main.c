@@ -1,9 +1,9 @@
 // cjdb: reads the command line, gets hold of the program, and runs the commands.
 #include "debugger/cli/arguments.h"
 #include "debugger/cli/console.h"
+#include "debugger/cli/files.h"
 #include "debugger/cli/manual.h"
 #include "debugger/cli/options.h"
-#include "debugger/cli/prompt.h"
 #include "debugger/cli/run_commands.h"
 #include "debugger/control/lifecycle.h"
 #include "debugger/jdwp/attach.h"
@@ -84,9 +84,9 @@ static int debug(Shell *shell, const GivenOptions *given) {
   if (!take_program(shell, given)) return cannot_start(shell);
   if (!option_value(given, OPTION_NO_INIT)) run_init_file(shell);
   run_given_commands(shell, given);
-  if (is_batch) return shell->any_failed ? STATUS_COMMAND_FAILED : EXIT_SUCCESS;
-  shell_interact(shell);
-  return EXIT_SUCCESS;
+  if (!is_batch) shell_interact(shell);
+  if (shell->exit_status >= 0) return shell->exit_status;
+  return is_batch && shell->any_failed ? STATUS_COMMAND_FAILED : EXIT_SUCCESS;
 }
 
 static int obey(Shell *shell, const GivenOptions *given) {
@@ -110,5 +110,9 @@ int main(int argc, char **argv) {
   int status = parsed ? obey(&shell, &given) : cannot_start(&shell);
   vec_destroy(&given);
   shell_destroy(&shell);
-  return status;
+  Error error;
+  if (console_close(&error)) return status;
+  error_prefix(&error, "cjdb");
+  say_error(error.message);
+  return status ? status : STATUS_COMMAND_FAILED;
 }

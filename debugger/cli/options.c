@@ -9,6 +9,7 @@ const ManualEntry OPTIONS[OPTION_COUNT] = {
     [OPTION_EVAL] = {"--eval-command", "-ex", "COMMAND", "Run a command; may be repeated"},
     [OPTION_COMMAND] = {"--command", "-x", "FILE", "Run the commands in a file; may be repeated"},
     [OPTION_BATCH] = {"--batch", "-batch", NULL, "Exit after those commands, with status 1 if one failed"},
+    [OPTION_ARGS] = {"--args", NULL, NULL, "Accepted as in gdb: the program's arguments always follow it"},
     [OPTION_DIRECTORY] = {"--directory", "-d", "PATH", "Look for sources in this folder or archive too"},
     [OPTION_NO_INIT] = {"--nx", "-nx", NULL, "Do not read the init file"},
     [OPTION_QUIET] = {"--quiet", "-q", NULL, "Do not print the greeting"},

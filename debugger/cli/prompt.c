@@ -6,10 +6,12 @@
 #include "debugger/cli/console.h"
 #include "debugger/jdwp/interrupt.h"
 
+#include "debugger/cli/files.h"
 #include <errno.h>
 #include <histedit.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -27,12 +29,6 @@ struct Prompt {
 // For LeakSanitizer: libedit never frees its copy of the name of a function that was added.
 __attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
   return "leak:wcsdup\nleak:libfontconfig\n"; // The latter is for the analyzer's diagrams.
-}
-
-char *user_file(const char *variable, const char *fallback, const char *name) {
-  const char *base = getenv(variable), *home = getenv("HOME");
-  if (base && *base == '/') return xasprintf("%s/cjdb/%s", base, name);
-  return home && *home ? xasprintf("%s/%s/cjdb/%s", home, fallback, name) : NULL;
 }
 
 static Prompt *prompt_of(EditLine *editor) {
@@ -123,14 +119,32 @@ Prompt *prompt_open(Shell *shell) {
   return prompt;
 }
 
-// Commands can hold secrets, so the folders are private, as libedit makes the file.
+// libedit writes only to a real file, and does not notice when that fails.
+static bool encode_history(Prompt *prompt, Buffer *text, Error *error) {
+  FILE *file = fdopen(memfd_create("history", MFD_CLOEXEC), "w+");
+  bool ok = file && history(prompt->history, &(HistEvent){0}, H_SAVE_FP, file) >= 0 && !fflush(file) &&
+            !ferror(file);
+  size_t size_bytes = ok ? ftell(file) : 0;
+  ok = ok && pread(fileno(file), buffer_extend(text, size_bytes), size_bytes, 0) == (ssize_t)size_bytes;
+  if (!ok) error_set_errno(error, "Cannot write %s", prompt->history_path);
+  if (file) fclose(file);
+  return ok;
+}
+
+// Commands can hold secrets, so the file and its folders are private.
 static void save_history(Prompt *prompt) {
   for (char *slash = prompt->history_path; (slash = strchr(slash + 1, '/'));) {
     *slash = 0;
     mkdir(prompt->history_path, 0700);
     *slash = '/';
   }
-  history(prompt->history, &(HistEvent){0}, H_SAVE, prompt->history_path);
+  Buffer text = {0};
+  Error error;
+  if (!encode_history(prompt, &text, &error) || !file_replace(prompt->history_path, &text, 0600, &error)) {
+    error_prefix(&error, "The history was not saved");
+    say_error(error.message);
+  }
+  buffer_destroy(&text);
 }
 
 void prompt_close(Prompt *prompt) {
@@ -165,7 +179,11 @@ static char *edit_line(Prompt *prompt) {
 char *prompt_read(Prompt *prompt, const char *text) {
   prompt->text = text;
   char *line = take_typed_ahead(&prompt->shell->debugger.typed_ahead);
-  if (line) say_line("%s%s", text, line);
+  if (line) {
+    say_prompt(text);
+    say_prompt(line);
+    say_prompt("\n");
+  }
   console_flush();
   if (!line) line = edit_line(prompt);
   if (line && *skip_spaces(line)) history(prompt->history, &(HistEvent){0}, H_ENTER, line);

@@ -10,6 +10,3 @@ Prompt *prompt_open(Shell *shell);
 void prompt_close(Prompt *prompt);
 // Returns a line to be freed, or NULL at the end of input. Ctrl-C starts the line afresh.
 char *prompt_read(Prompt *prompt, const char *text);
-// A file in one of the user's folders, to be freed: under the folder that `variable` names, else under
-// `fallback` in the home folder. Returns NULL without either.
-char *user_file(const char *variable, const char *fallback, const char *name);

@@ -14,9 +14,9 @@ const char *breakpoint_title(const Breakpoint *breakpoint) {
       [BREAK_TRACE] = "Trace",          [BREAK_WATCH] = "Watchpoint",
       [BREAK_READ] = "Read watchpoint", [BREAK_ACCESS] = "Access (read/write) watchpoint",
       [BREAK_CATCH] = "Catchpoint"};
-  return !breakpoint->temporary            ? TITLES[breakpoint->kind]
-         : breakpoint->kind == BREAK_CATCH ? "Temporary catchpoint"
-                                           : "Temporary breakpoint";
+  bool is_temporary = breakpoint->disposition == DISPOSITION_DELETE;
+  if (is_temporary && breakpoint->kind == BREAK_CODE) return "Temporary breakpoint";
+  return is_temporary && breakpoint->kind == BREAK_CATCH ? "Temporary catchpoint" : TITLES[breakpoint->kind];
 }
 
 static const char *value_text_of(Shell *shell, Value value, const Format *format) {
@@ -202,8 +202,18 @@ static void show_place(Shell *shell, const Stop *stop) {
              "FILE\" saves it.");
 }
 
+static void dispose(Debugger *debugger, Breakpoint *breakpoint) {
+  if (breakpoint->disposition == DISPOSITION_DISABLE) {
+    breakpoint->enabled = false;
+    breakpoint_rebind(debugger, breakpoint);
+  } else if (breakpoint->disposition == DISPOSITION_DELETE) {
+    breakpoint_delete(debugger, breakpoint);
+  }
+}
+
 void report_stop(Shell *shell, Stop *stop) {
   shell->resumptions++;
+  shell->interruptions += stop->reason == STOP_INTERRUPTED;
   shell->hit_breakpoint = stop->hits.count ? stop->hits.items[0].breakpoint->number : 0;
   if (stop->reason == STOP_ENDED) {
     say_line("[Program %s]", stop->ending);
@@ -223,7 +233,7 @@ void report_stop(Shell *shell, Stop *stop) {
     Breakpoint *breakpoint = shell->debugger.breakpoints.items[i];
     bool was_hit = false;
     vec_each (hit, &stop->hits) was_hit |= hit->breakpoint == breakpoint;
-    if (was_hit && breakpoint->temporary) breakpoint_delete(&shell->debugger, breakpoint);
+    if (was_hit) dispose(&shell->debugger, breakpoint);
   }
   vec_destroy(&stop->hits);
 }

@@ -16,9 +16,8 @@
 #include "debugger/jdwp/interrupt.h"
 #include "debugger/jdwp/sockets.h"
 
+#include "debugger/cli/command_line.h"
 #include <inttypes.h>
-
-#define REDIRECTION_MARK "\001"
 
 static bool get_ready(Shell *shell, bool backwards) {
   console_flush();
@@ -47,49 +46,22 @@ static bool resume(Shell *shell, const char *arguments, bool backwards) {
 static bool continue_command(Shell *shell, const char *arguments) { return resume(shell, arguments, false); }
 static bool reverse_continue(Shell *shell, const char *arguments) { return resume(shell, arguments, true); }
 
-// Sets each redirection apart as a word with a mark, which tells it from an argument that was quoted.
-static const char *mark_redirections(const char *text, Arena *arena) {
-  char *marked = arena_alloc(arena, 4 * strlen(text) + 1), *end = marked, quote = 0;
-  for (const char *at = text; *at; at++) {
-    if (!quote && (*at == '<' || *at == '>')) {
-      bool appends = text_starts_with(at, ">>");
-      end = stpcpy(end, appends      ? " " REDIRECTION_MARK ">> "
-                        : *at == '<' ? " " REDIRECTION_MARK "< "
-                                     : " " REDIRECTION_MARK "> ");
-      at += appends;
-      continue;
-    }
-    if (*at == '\\' && at[1] && quote != '\'')
-      *end++ = *at++;
-    else if (*at == quote || (!quote && (*at == '"' || *at == '\'')))
-      quote = quote ? 0 : *at;
-    *end++ = *at;
-  }
-  return marked;
+static bool set_arguments(Shell *shell, const char *text) {
+  return command_line_apply(text, &shell->debugger.program, &shell->debugger.error);
 }
 
-static bool set_arguments(Shell *shell, const char *text) {
-  Program *program = &shell->debugger.program;
-  Strings words = {0};
-  bool ok = split_words(mark_redirections(text, &shell->debugger.scratch), &program->arena, &words,
-                        &shell->debugger.error);
-  if (ok) {
-    program->arguments.count = 0;
-    program->redirection = (Redirection){0};
-  }
-  for (size_t i = 0; ok && i < words.count; i++) {
-    const char *word = words.items[i];
-    if (*word != *REDIRECTION_MARK) {
-      vec_push(&program->arguments, word);
-    } else if (++i == words.count) {
-      ok = shell_fail(shell, "%s needs the name of a file", word + 1);
-    } else {
-      *(word[1] == '<' ? &program->redirection.input : &program->redirection.output) = words.items[i];
-      program->redirection.append |= text_ends_with(word, ">>");
-    }
-  }
-  vec_destroy(&words);
-  return ok;
+// The program inherits ours.
+static bool set_environment(Shell *shell, const char *arguments) {
+  size_t length = strcspn(arguments, "= \t");
+  const char *value = skip_spaces(arguments + length);
+  if (!length) return shell_fail(shell, "The name of a variable is needed");
+  return setenv(arena_strndup(&shell->debugger.scratch, arguments, length),
+                skip_spaces(value + (*value == '=')), true) == 0 ||
+         error_set_errno(&shell->debugger.error, "Cannot set it");
+}
+
+static bool unset_environment(Shell *shell, const char *arguments) {
+  return unsetenv(arguments) == 0 || shell_fail(shell, "The name of a variable is needed");
 }
 
 static bool run_command(Shell *shell, const char *arguments) {
@@ -327,11 +299,13 @@ static bool info_record(Shell *shell, const char *arguments UNUSED) {
 
 // clang-format off
 const Command RUN_COMMANDS[] = {
-    {"run", run_command, "[ARGS] [< FILE] [> FILE]", "Start the program, or start it again",
+    {"run", run_command, "[ARGS] [< FILE] [> FILE] [2> FILE]", "Start the program, or start it again",
      "Breakpoints are kept, and a source file that has changed is compiled again. Without ARGS, the last ones are used.",
      "run\nrun --port 8080 < input.txt", "r", .completion = COMPLETE_FILE},
     {"start", start_command, "[ARGS]", "Start the program and stop at its main method", .completion = COMPLETE_FILE},
     {"set args", set_arguments, "[ARGS]", "Set the arguments for the next run", .completion = COMPLETE_FILE},
+    {"set environment", set_environment, "NAME=VALUE", .summary = "Set an environment variable for the next run"},
+    {"unset environment", unset_environment, "NAME", .summary = "Remove an environment variable for the next run"},
     {"continue", continue_command, "[N]", "Let the program go on",
      "With N, it stops at this breakpoint only on the Nth hit from now. Ctrl-C stops a running program.",
      .aliases = "c cont", .repeat = REPEAT_WHOLE},
@@ -342,7 +316,7 @@ const Command RUN_COMMANDS[] = {
     {"finish", finish, "", "Run until the selected frame returns, and show the value", .aliases = "fin", .repeat = REPEAT_WHOLE},
     {"until", until, "[LOCATION]", "Run to a later line, or to a location in this frame",
      "Without a location it is like next, but runs a loop to its end. It also stops if the frame returns.",
-     "until\nuntil 42", "u", COMPLETE_LOCATION, REPEAT_WHOLE},
+     "until\nuntil 42", "u", COMPLETE_LOCATION, .repeat = REPEAT_WHOLE},
     {"advance", advance, "LOCATION", "Run to a location, or until this frame returns", NULL,
      "advance Shop.total", .completion = COMPLETE_LOCATION, .repeat = REPEAT_WHOLE},
     {"stepi", stepi, "[N]", "Run one bytecode instruction", .aliases = "si", .repeat = REPEAT_WHOLE},

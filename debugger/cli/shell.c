@@ -8,6 +8,7 @@
 #include "debugger/control/lifecycle.h"
 #include "debugger/jdwp/interrupt.h"
 
+#include "debugger/cli/script_commands.h"
 #include <unistd.h>
 
 enum { DEFAULT_ELEMENTS = 200, DEFAULT_LIST_SIZE = 10, MAX_SCRIPT_DEPTH = 32 };
@@ -27,8 +28,16 @@ static void print_output(const char *text) {
   console_flush();
 }
 
+// What a command would go on to say is made of values that never came: "No deadlocks", say.
+static bool has_unanswered_request(const void *context) {
+  const Target *target = ((const Shell *)context)->debugger.target;
+  return target && target->link.unanswered;
+}
+
 void shell_init(Shell *shell) {
-  *shell = (Shell){.format = {.elements = DEFAULT_ELEMENTS}, .list_size = DEFAULT_LIST_SIZE};
+  *shell =
+      (Shell){.format = {.elements = DEFAULT_ELEMENTS}, .list_size = DEFAULT_LIST_SIZE, .exit_status = -1};
+  console_mute_while(has_unanswered_request, shell);
   debugger_init(&shell->debugger, (Observer){print_notice, print_output});
 }
 
@@ -39,63 +48,110 @@ void lines_destroy(Lines *lines) {
 
 void shell_destroy(Shell *shell) {
   console_flush();
+  console_mute_while(NULL, NULL);
   debugger_destroy(&shell->debugger);
   if (shell->prompt) prompt_close(shell->prompt);
   vec_each (display, &shell->displays) free(display->expression);
   vec_destroy(&shell->displays);
   lines_destroy(&shell->triggered);
+  vec_each (command, &shell->user_commands) {
+    free(command->name);
+    lines_destroy(&command->body);
+  }
+  vec_destroy(&shell->user_commands);
+  free(shell->log_path);
   free(shell->listing.path);
   free(shell->repeat);
 }
 
 Scope shell_scope(Shell *shell) { return debugger_scope(&shell->debugger, shell->debugger.frame); }
 
+UserCommand *shell_user_command(const Shell *shell, const char *name, size_t length) {
+  vec_each (command, &shell->user_commands)
+    if (strlen(command->name) == length && strncmp(command->name, name, length) == 0) return command;
+  return NULL;
+}
+
+static void set_repeat(Shell *shell, const char *line) {
+  free(shell->repeat);
+  shell->repeat = line ? xstrdup(line) : NULL;
+}
+
 static bool dispatch(Shell *shell, const char *line, bool sets_repeat) {
   char *text = trimmed_copy(line);
-  const char *arguments;
-  const Command *command =
-      *text && *text != '#' ? command_parse(text, &arguments, &shell->debugger.error) : NULL;
-  if (sets_repeat) {
-    free(shell->repeat);
-    shell->repeat =
-        !command || !command->repeat ? NULL : xstrdup(command->repeat == REPEAT_BARE ? command->name : text);
-  }
-  bool ok = command ? command->run(shell, arguments) : !*text || *text == '#';
+  size_t name_length = strcspn(text, " \t");
+  const UserCommand *own = shell_user_command(shell, text, name_length);
+  const char *arguments = skip_spaces(text + name_length);
+  bool is_blank = !*text || *text == '#';
+  const Command *command = is_blank || own ? NULL : command_parse(text, &arguments, &shell->debugger.error);
+  Repeat repeat = command ? command->repeat : own ? REPEAT_WHOLE : REPEAT_NEVER;
+  if (sets_repeat)
+    set_repeat(shell, repeat == REPEAT_WHOLE ? text : repeat == REPEAT_BARE ? command->name : NULL);
+  bool ok = command ? command->run(shell, arguments)
+            : own   ? user_command_run(shell, own, arguments)
+                    : is_blank;
   free(text);
   return ok;
 }
 
 bool shell_dispatch(Shell *shell, const char *line) { return dispatch(shell, line, false); }
 
+void shell_apply(Shell *shell, const char *line) {
+  const char *message = shell->debugger.error.message;
+  if (!shell_dispatch(shell, line) && *message)
+    say_line("%s%s", message, text_ends_with(message, "?") ? "" : ".");
+}
+
 static bool run_and_report(Shell *shell, const char *line, bool sets_repeat) {
   Debugger *debugger = &shell->debugger;
   bool ok = dispatch(shell, line, sets_repeat);
+  const Link *link = debugger->target ? &debugger->target->link : NULL;
+  const char *breakdown = !link ? NULL : link->lost ? link->loss : link->unanswered;
+  debugger_release(debugger);
+  if (breakdown) {
+    say_fresh_line();
+    ok = shell_fail(shell, "%s", breakdown);
+  }
   if (!ok && *debugger->error.message) say_error(debugger->error.message);
-  if (debugger->target && debugger->target->link.lost) {
+  if (link && link->lost) {
     say_line("[Program %s]", debugger_await_end(debugger));
-    ok = false;
+    shell->shown_thread = 0;
   }
   shell->any_failed |= !ok;
-  debugger_release(debugger);
   console_flush();
   return ok;
 }
 
-// As in gdb, a command that resumes the program ends a breakpoint's list. The next stop may bring another.
-static bool run_line(Shell *shell, const char *line, bool sets_repeat) {
-  bool ok = run_and_report(shell, line, sets_repeat);
-  while (ok && shell->triggered.count && !shell->quitting && !interrupt_pending()) {
+static size_t run_script(Shell *shell, Texts lines, bool stops_at_failure);
+
+// The next stop may bring more commands, which are run from here, so that the nesting stays flat.
+static bool run_triggered(Shell *shell, uint64_t interruptions) {
+  bool ok = true;
+  while (ok && shell->triggered.count && !shell->quitting && shell->interruptions == interruptions) {
     Lines commands = shell->triggered;
     shell->triggered = (Lines){0};
-    uint64_t resumptions = shell->resumptions;
-    for (size_t i = 0; ok && i < commands.count && shell->resumptions == resumptions && !shell->quitting; i++)
-      ok = run_and_report(shell, commands.items[i], false);
+    shell->triggered_at = shell->resumptions;
+    ok = !run_script(shell, lines_as_texts(&commands), true);
+    shell->triggered_at = 0;
     lines_destroy(&commands);
   }
-  lines_destroy(&shell->triggered);
-  interrupt_take();
+  return ok;
+}
+
+static bool run_line(Shell *shell, const char *line, bool sets_repeat) {
+  uint64_t interruptions = shell->interruptions;
+  bool ok = run_and_report(shell, line, sets_repeat);
+  shell->interruptions += interrupt_take();
+  if (!shell->triggered_at) {
+    ok = ok && run_triggered(shell, interruptions);
+    lines_destroy(&shell->triggered);
+  }
   shell->quitting |= interrupt_is_final();
   return ok;
+}
+
+bool shell_goes_on(const Shell *shell) {
+  return !shell->quitting && (!shell->triggered_at || shell->triggered_at == shell->resumptions);
 }
 
 // Returns the number of the line that failed, or 0.
@@ -104,7 +160,7 @@ static size_t run_script(Shell *shell, Texts lines, bool stops_at_failure) {
   shell->script = &script;
   shell->script_depth++;
   size_t failed = 0;
-  while (script.next < lines.count && !shell->quitting && !failed) {
+  while (script.next < lines.count && shell_goes_on(shell) && !failed) {
     size_t number = ++script.next;
     if (!run_line(shell, lines.items[number - 1], false) && stops_at_failure) failed = number;
   }
@@ -117,9 +173,17 @@ void shell_run_lines(Shell *shell, const Strings *lines) {
   run_script(shell, (Texts){lines->items, lines->count}, false);
 }
 
+static bool may_nest(Shell *shell) {
+  return shell->script_depth < MAX_SCRIPT_DEPTH ||
+         shell_fail(shell, "Command files and blocks are nested more than %d deep", MAX_SCRIPT_DEPTH);
+}
+
+bool shell_run_block(Shell *shell, Texts lines) {
+  return may_nest(shell) && (!run_script(shell, lines, true) || shell_fail(shell, "%s", ""));
+}
+
 bool shell_run_file(Shell *shell, const char *path) {
-  if (shell->script_depth >= MAX_SCRIPT_DEPTH)
-    return shell_fail(shell, "Command files are nested more than %d deep", MAX_SCRIPT_DEPTH);
+  if (!may_nest(shell)) return false;
   Buffer text = {0};
   Arena arena = {0};
   path = arena_strdup(&arena, path);
@@ -145,19 +209,41 @@ static char *read_plain_line(void) {
   return copy;
 }
 
-char *shell_read_line(Shell *shell, const char *prompt) {
+// From wherever the current command came from. To be freed; NULL at the end.
+static char *read_line(Shell *shell, const char *prompt) {
   Script *script = shell->script;
   if (script) return script->next < script->lines.count ? xstrdup(script->lines.items[script->next++]) : NULL;
-  if (shell->prompt) return prompt_read(shell->prompt, prompt);
-  say_verbatim(prompt);
-  console_flush();
-  return read_plain_line();
+  if (!shell->prompt) say_prompt(prompt);
+  char *line = shell->prompt ? prompt_read(shell->prompt, prompt) : read_plain_line();
+  if (line) console_log_input(prompt, skip_spaces(line));
+  return line;
+}
+
+int block_nesting(const char *line) {
+  if (text_equals(line, "end")) return -1;
+  const char *arguments;
+  const Command *command = command_parse(line, &arguments, &(Error){0});
+  return command && command->opens_block;
+}
+
+Lines shell_read_block(Shell *shell) {
+  Lines block = {0};
+  char *line;
+  for (int depth = 1; depth && (line = read_line(shell, ">")); free(line)) {
+    char *command = trimmed_copy(line);
+    depth += block_nesting(command);
+    if (depth && *command)
+      vec_push(&block, command);
+    else
+      free(command);
+  }
+  return block;
 }
 
 void shell_interact(Shell *shell) {
   if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) shell->prompt = prompt_open(shell);
   while (!shell->quitting) {
-    char *line = shell_read_line(shell, "(cjdb) ");
+    char *line = read_line(shell, "(cjdb) ");
     if (!line) return say_line("quit");
     bool is_empty = !*skip_spaces(line);
     if (!is_empty || shell->repeat) run_line(shell, is_empty ? shell->repeat : line, !is_empty);

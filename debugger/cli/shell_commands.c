@@ -5,7 +5,8 @@
 #include "debugger/cli/complete.h"
 #include "debugger/cli/console.h"
 #include "debugger/cli/help.h"
-#include "debugger/expr/lexer.h"
+#include "debugger/expr/arithmetic.h"
+#include "debugger/expr/evaluate.h"
 
 enum { MAX_CALL_TIMEOUT_SECONDS = 1000000 };
 
@@ -15,38 +16,17 @@ static bool help(Shell *shell, const char *arguments) {
   return true;
 }
 
-static bool quit(Shell *shell, const char *arguments UNUSED) { return shell->quitting = true; }
-
-static bool source(Shell *shell, const char *arguments) {
-  const char *path = parse_path(arguments, &shell->debugger.scratch, &shell->debugger.error);
-  return path && shell_run_file(shell, path);
+static bool apropos(Shell *shell, const char *arguments) {
+  return help_search(arguments) || shell_fail(shell, "No command's help has \"%s\"", arguments);
 }
 
-// The text takes the escapes of a string.
-static bool echo(Shell *shell, const char *arguments) {
-  Buffer quoted = {0};
-  buffer_u8(&quoted, '"');
-  for (const char *at = arguments; *at; at++)
-    buffer_printf(&quoted, *at == '"' && (at == arguments || at[-1] != '\\') ? "\\%c" : "%c", *at);
-  buffer_u8(&quoted, '"');
-  const Token *tokens = lex(buffer_text(&quoted), &shell->debugger.scratch, &shell->debugger.error);
-  if (tokens) say_verbatim(tokens->value.text);
-  buffer_destroy(&quoted);
-  return tokens;
-}
-
-static bool shell_command(Shell *shell, const char *arguments) {
-  Debugger *debugger = &shell->debugger;
-  Process process;
-  console_flush();
-  if (!process_start(&process, (const char *[]){"/bin/sh", "-c", arguments, NULL}, &(Redirection){0},
-                     &debugger->error))
-    return false;
-  process_wait(&process);
-  relay_pause(&process.relay, &debugger->typed_ahead);
-  process_kill(&process);
-  return !process.wait_status ||
-         shell_fail(shell, "The command %s", process_describe_end(&process, &debugger->scratch));
+static bool quit(Shell *shell, const char *arguments) {
+  Scope scope = shell_scope(shell);
+  Value status = value_integer(JDWP_TAG_INT, -1);
+  if (*arguments && !evaluate_text(&scope, arguments, &status)) return false;
+  if (!tag_is_integral(status.tag)) return shell_fail(shell, "\"%s\" is not an exit status", arguments);
+  shell->exit_status = *arguments ? (uint8_t)status.integer : -1;
+  return shell->quitting = true;
 }
 
 static bool complete(Shell *shell, const char *arguments) {
@@ -103,35 +83,59 @@ static bool set_style(Shell *shell, const char *arguments) {
   return true;
 }
 
-static bool accept_setting(Shell *shell UNUSED, const char *arguments UNUSED) { return true; }
+static const char *log_path(const Shell *shell) { return shell->log_path ? shell->log_path : "cjdb.txt"; }
 
-static void show_limit(const char *name, size_t limit, const char *if_none) {
-  if (limit)
-    say_line("%-16s %zu", name, limit);
-  else
-    say_line("%-16s %s", name, if_none);
+static bool set_logging(Shell *shell, const char *arguments) {
+  bool enabled;
+  take_word(&arguments, "enabled");
+  if (!parse_switch(arguments, &enabled, &shell->debugger.error)) return false;
+  if (enabled) say_line("Copying output to %s.", log_path(shell));
+  return console_log_to(enabled ? log_path(shell) : NULL, &shell->debugger.error);
 }
 
-static bool show(Shell *shell, const char *arguments UNUSED) {
-  say("%-16s", "args");
-  vec_each (argument, &shell->debugger.program.arguments)
-    say(strchr(*argument, ' ') ? " \"%s\"" : " %s", *argument);
-  say_newline();
-  show_limit("print elements", shell->format.elements == SIZE_MAX ? 0 : shell->format.elements, "unlimited");
-  show_limit("print max-depth", shell->format.depth, "auto");
-  say_line("%-16s %s", "print pretty", shell->format.pretty ? "on" : "off");
-  show_limit("listsize", shell->list_size == INT32_MAX ? 0 : shell->list_size, "unlimited");
-  show_limit("call-timeout", shell->debugger.call_timeout_seconds, "unlimited");
-  say_line("%-16s %s", "style", console_has_colour() ? "on" : "off");
+static bool set_logging_file(Shell *shell, const char *arguments) {
+  const char *path = parse_path(arguments, &shell->debugger.scratch, &shell->debugger.error);
+  if (!path) return false;
+  free(shell->log_path);
+  shell->log_path = xstrdup(path);
   return true;
+}
+
+static bool accept_setting(Shell *shell UNUSED, const char *arguments UNUSED) { return true; }
+
+static const char *limit_text(Arena *arena, size_t limit, size_t none, const char *if_none) {
+  return limit == none ? if_none : arena_printf(arena, "%zu", limit);
+}
+
+static bool show(Shell *shell, const char *wanted) {
+  Arena *arena = &shell->debugger.scratch;
+  const char *words = "";
+  vec_each (word, &shell->debugger.program.arguments)
+    words = arena_printf(arena, strchr(*word, ' ') ? "%s \"%s\"" : "%s %s", words, *word);
+  const char *const settings[][2] = {
+      {"args", skip_spaces(words)},
+      {"print elements", limit_text(arena, shell->format.elements, SIZE_MAX, "unlimited")},
+      {"print max-depth", limit_text(arena, shell->format.depth, 0, "auto")},
+      {"print pretty", shell->format.pretty ? "on" : "off"},
+      {"listsize", limit_text(arena, shell->list_size, INT32_MAX, "unlimited")},
+      {"call-timeout", limit_text(arena, shell->debugger.call_timeout_seconds, 0, "unlimited")},
+      {"style", console_has_colour() ? "on" : "off"},
+      {"logging file", log_path(shell)},
+      {"version", CJ_VERSION},
+  };
+  bool any = false;
+  for (size_t i = 0; i < COUNT_OF(settings); i++) {
+    if (!text_starts_with(settings[i][0], wanted)) continue;
+    say_line("%-16s%s%s", settings[i][0], *settings[i][1] ? " " : "", settings[i][1]);
+    any = true;
+  }
+  return any || shell_fail(shell, "There is no setting \"%s\"; \"show\" lists them", wanted);
 }
 
 // clang-format off
 const Command SHELL_COMMANDS[] = {
     {"help", help, "[COMMAND]", "List the commands, or explain one", .aliases = "h", .completion = COMPLETE_COMMAND},
-    {"source", source, "FILE", "Run the commands in a file", "It stops at the first that fails.", .completion = COMPLETE_FILE},
-    {"echo", echo, "TEXT", "Print text, with escapes as in a string", .examples = "echo -- after the loop --\\n"},
-    {"shell", shell_command, "COMMAND", "Run a shell command", .aliases = "!", .completion = COMPLETE_FILE},
+    {"apropos", apropos, "TEXT", .summary = "List the commands whose help has the text"},
     {"complete", complete, "TEXT", .summary = "List the ways in which Tab could complete a line"},
     {"set print elements", set_elements, "N | unlimited", .summary = "Limit the elements and characters shown of a value (200)"},
     {"set print max-depth", set_depth, "N | auto", .summary = "Limit the levels of objects shown (auto: as many as stay readable)"},
@@ -139,11 +143,14 @@ const Command SHELL_COMMANDS[] = {
     {"set listsize", set_list_size, "N", .summary = "Set how many lines list shows (10)"},
     {"set call-timeout", set_call_timeout, "SECONDS | unlimited", .summary = "Limit how long a call in an expression may take (10)"},
     {"set style", set_style, "on | off", .summary = "Switch colour on or off"},
+    {"set logging", set_logging, "on | off", "Append the commands and their output to a file",
+     .details = "The program's own output is not logged.", .examples = "set logging file session.txt\nset logging on"},
+    {"set logging file", set_logging_file, "FILE", "Name the file for the next \"set logging on\" (cjdb.txt)", .completion = COMPLETE_FILE},
     {"set confirm", accept_setting, "off", .summary = "Accepted for gdb's scripts: cjdb never asks"},
     {"set pagination", accept_setting, "off", .summary = "Accepted for gdb's scripts: cjdb never pauses its output"},
     {"set breakpoint pending", accept_setting, "on", .summary = "Accepted for gdb's scripts: breakpoints always wait for their class"},
-    {"show", show, "", .summary = "Show the settings"},
-    {"quit", quit, "", "Leave; a launched program is killed and an attached one runs on", .aliases = "q exit"},
+    {"show", show, "[SETTING]", .summary = "Show the settings, or one"},
+    {"quit", quit, "[STATUS]", "Leave; a launched program is killed and an attached one runs on", .aliases = "q exit"},
     {0},
 };
 // clang-format on

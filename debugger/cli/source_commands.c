@@ -7,6 +7,7 @@
 #include "debugger/cli/listing.h"
 #include "debugger/target/disassemble.h"
 
+#include "debugger/cli/search.h"
 #include <ctype.h>
 #include <unistd.h>
 
@@ -22,20 +23,25 @@ static bool find_locations(Shell *shell, const char *text, Locations *locations)
   return ok;
 }
 
-static bool move_to_type(Shell *shell, Type *type, int line) {
-  const char *path = type_source_path(type, &shell->debugger.scratch);
-  if (!path) return shell_fail(shell, "%s does not name its source file", type->name);
-  debugger_source(&shell->debugger, type);
+static bool move_to_line(Shell *shell, Location location, int line) {
+  const char *path = location_path(location);
+  if (!path) return shell_fail(shell, "%s does not name its source file", location.method->holder->name);
   listing_move(shell, path, MAX(line, 1));
   return true;
 }
 
-static int first_line_of(Type *type) {
-  int first = INT32_MAX;
+// The place in the class that has the first line of the file that the spec means. Nowhere if it has no code.
+static Location first_line_of(const Spec *spec, Type *type) {
+  Location first = {0};
+  int first_line = INT32_MAX;
   vec_each (method, type_methods(type)) {
-    vec_each (entry, method_lines(method)) first = MIN(first, entry->line);
+    vec_each (entry, method_lines(method)) {
+      if (entry->source.line >= first_line || !spec_matches_file_of(spec, method, entry)) continue;
+      first = (Location){method, entry->bci};
+      first_line = entry->source.line;
+    }
   }
-  return first == INT32_MAX ? 1 : first;
+  return first;
 }
 
 // A file or a class, with or without a line, needs no code at that line.
@@ -47,16 +53,17 @@ static bool move_to_file(Shell *shell, const char *text) {
       !spec.line)
     return false;
   Types types = {0};
-  if (debugger->target) spec_loaded_types(&spec, debugger->target, &types);
-  spec_class_path_types(&spec, &debugger->class_path, &types);
+  resolve_types(debugger, &spec, &types);
   Type *type = types.count ? types.items[0] : NULL;
   vec_each (match, &types)
     if (spec.class_name && name_matches((*match)->name, spec.class_name)) type = *match;
   vec_destroy(&types);
-  if (type)
-    return move_to_type(shell, type, spec.file || strchr(text, ':') ? spec.line : first_line_of(type));
-  if (!spec.file || !sources_find(&debugger->sources, spec.file)) return false;
-  listing_move(shell, spec.file, spec.line);
+  Location first = type ? first_line_of(&spec, type) : (Location){0};
+  if (first.method)
+    return move_to_line(shell, first, spec.file || strchr(text, ':') ? spec.line : location_line(first));
+  const char *path = type ? type_source_path(type) : spec.file;
+  if (!debugger_find_source(debugger, path)) return false;
+  listing_move(shell, path, spec.line);
   return true;
 }
 
@@ -64,17 +71,26 @@ static bool move_to(Shell *shell, const char *text) {
   if (move_to_file(shell, text)) return true;
   Locations locations;
   bool ok = find_locations(shell, text, &locations) &&
-            move_to_type(shell, locations.items->method->holder, location_line(*locations.items));
+            move_to_line(shell, *locations.items, location_line(*locations.items));
   vec_destroy(&locations);
   return ok;
 }
 
+// Returns NULL with an error if there is none.
+static const SourceFile *current_file(Shell *shell) {
+  const char *path = shell->listing.path;
+  const SourceFile *file = debugger_find_source(&shell->debugger, path);
+  if (!path)
+    shell_fail(shell, "There is no current source file; name one, as in \"list Shop.java:1\"");
+  else if (!file)
+    shell_fail(shell, "Cannot find %s; \"directory\" adds places to look", path);
+  return file;
+}
+
 static bool list_range(Shell *shell, int first, int last) {
   Listing *listing = &shell->listing;
-  if (!listing->path)
-    return shell_fail(shell, "There is no current source file; name one, as in \"list Shop.java:1\"");
-  const SourceFile *file = sources_find(&shell->debugger.sources, listing->path);
-  if (!file) return shell_fail(shell, "Cannot find %s; \"directory\" adds places to look", listing->path);
+  const SourceFile *file = current_file(shell);
+  if (!file) return false;
   if ((size_t)first > file->lines.count)
     return shell_fail(shell, "Line number %d out of range; \"%s\" has %zu lines", MAX(first, listing->centre),
                       file->name, file->lines.count);
@@ -114,6 +130,52 @@ static bool list(Shell *shell, const char *arguments) {
   return last ? list_range(shell, listing->centre, last) : list_from(shell, listing->centre);
 }
 
+static bool search_source(Shell *shell, const char *pattern, int direction) {
+  Listing *listing = &shell->listing;
+  listing_default(shell);
+  const SourceFile *file = current_file(shell);
+  regex_t regex;
+  if (!file || !regex_compile(&regex, pattern, &shell->debugger.error)) return false;
+  int64_t line = (int64_t)(listing->centre ? listing->centre : listing->last) + direction;
+  line = MIN(line, (int64_t)file->lines.count + (direction > 0));
+  while (line > 0 && (size_t)line <= file->lines.count && !regex_finds(&regex, file->lines.items[line - 1]))
+    line += direction;
+  regfree(&regex);
+  if (line <= 0 || (size_t)line > file->lines.count) return shell_fail(shell, "Expression not found");
+  listing->centre = (int)line;
+  list_lines(file, listing->centre, listing->centre);
+  return true;
+}
+
+static bool search(Shell *shell, const char *arguments) { return search_source(shell, arguments, 1); }
+static bool reverse_search(Shell *shell, const char *arguments) {
+  return search_source(shell, arguments, -1);
+}
+
+static bool info_line(Shell *shell, const char *arguments) {
+  Locations locations;
+  bool ok = find_locations(shell, arguments, &locations);
+  vec_each (location, &locations) {
+    const char *path = location_path(*location);
+    say_line("Line %d of \"%s\" starts at bytecode %u of %s.", location_line(*location), path ? path : "?",
+             location->bci, method_full_name(location->method, &shell->debugger.scratch));
+  }
+  vec_destroy(&locations);
+  return ok;
+}
+
+static bool info_functions(Shell *shell, const char *arguments) {
+  MethodList methods = {0};
+  bool ok = search_methods(shell, arguments, &methods);
+  vec_each (method, &methods) {
+    say_styled(STYLE_METHOD, "%s", method_full_name(*method, &shell->debugger.scratch));
+    if (method_has_code(*method)) show_position((Location){*method, 0});
+    say_newline();
+  }
+  vec_destroy(&methods);
+  return ok;
+}
+
 static bool directory(Shell *shell, const char *arguments) {
   Debugger *debugger = &shell->debugger;
   for (char *rest = arena_strdup(&debugger->scratch, arguments), *part; (part = strsep(&rest, ":"));) {
@@ -128,7 +190,7 @@ static bool directory(Shell *shell, const char *arguments) {
 static bool info_source(Shell *shell, const char *arguments UNUSED) {
   listing_default(shell);
   if (!shell->listing.path) return shell_fail(shell, "There is no current source file");
-  const SourceFile *file = sources_find(&shell->debugger.sources, shell->listing.path);
+  const SourceFile *file = debugger_find_source(&shell->debugger, shell->listing.path);
   say_line("Current source file is %s", shell->listing.path);
   if (file)
     say_line("Located in %s, with %zu lines.", file->path, file->lines.count);
@@ -158,11 +220,11 @@ static bool info_classes(Shell *shell, const char *arguments) {
 
 static void show_bytecode(Shell *shell, Method *method, Location current) {
   Arena *arena = &shell->debugger.scratch;
-  say_line("Bytecode of %s.%s:", method->holder->name, method_describe(method, arena));
-  const SourceFile *file = debugger_source(&shell->debugger, method->holder);
+  say_line("Bytecode of %s:", method_full_name(method, arena));
   Instructions instructions = disassemble(method, arena);
   vec_each (instruction, &instructions) {
     Location location = {method, instruction->bci};
+    const SourceFile *file = debugger_find_source(&shell->debugger, location_path(location));
     if (file && location_starts_line(location))
       list_lines(file, location_line(location), location_line(location));
     show_instruction(instruction, location_equals(location, current));
@@ -193,12 +255,18 @@ static bool disassemble_command(Shell *shell, const char *arguments) {
 const Command SOURCE_COMMANDS[] = {
     {"list", list, "[LOCATION | FIRST,LAST | - | .]", "Show source code",
      "Without arguments it goes on from the last listing. \"-\" goes back, and \".\" returns to the selected frame.",
-     "list\nlist Shop.total\nlist Shop.java:10,30\nlist java.util.HashMap.put", "l", COMPLETE_LOCATION, REPEAT_BARE},
+     "list\nlist Shop.total\nlist Shop.java:10,30\nlist java.util.HashMap.put", "l", COMPLETE_LOCATION, .repeat = REPEAT_BARE},
+    {"search", search, "REGEX", "Show the next line of the current file that matches", .aliases = "fo forward-search", .repeat = REPEAT_WHOLE},
+    {"reverse-search", reverse_search, "REGEX", "Show the last line before this one that matches", .repeat = REPEAT_WHOLE},
     {"directory", directory, "FOLDER | ARCHIVE", "Look for sources there first",
      "Maven and Gradle layouts, -sources.jar files and the JDK's src.zip are found unaided.",
      "directory ../library/src/main/java", "dir", .completion = COMPLETE_FILE},
     {"disassemble", disassemble_command, "[METHOD]", "Show a method's bytecode", .aliases = "disas", .completion = COMPLETE_LOCATION},
     {"info source", info_source, "", .summary = "Show where the current source file was found"},
+    {"info line", info_line, "[LOCATION]", "Show the method and bytecode of a line", .completion = COMPLETE_LOCATION},
+    {"info functions", info_functions, "[REGEX]", "List your methods, or those that match",
+     "The expression is matched against the bare name, and against the name with its class and package.",
+     .examples = "info functions ^add\ninfo functions Order\\."},
     {"info classes", info_classes, "[TEXT]", .summary = "List your loaded classes, or all whose names contain the text"},
     {0},
 };

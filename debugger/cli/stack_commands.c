@@ -4,6 +4,7 @@
 #include "debugger/cli/commands.h"
 #include "debugger/cli/console.h"
 #include "debugger/cli/listing.h"
+#include "debugger/cli/search.h"
 #include "debugger/jdwp/interrupt.h"
 #include "debugger/target/flow.h"
 
@@ -189,6 +190,50 @@ static bool frame(Shell *shell, const char *arguments) {
   return select_frame(shell, level);
 }
 
+static bool frame_apply(Shell *shell, const char *command) {
+  Debugger *debugger = &shell->debugger;
+  int count = INT32_MAX;
+  if (!debugger_require_frame(debugger)) return false;
+  if ((!take_word(&command, "all") && !take_number(&command, &count)) || !*command)
+    return shell_fail(shell,
+                      "\"all\" or a count, and a command are needed, as in \"frame apply 3 info locals\"");
+  Frame selected = debugger->frame;
+  uint32_t end = MIN((uint32_t)count, thread_frame_count(debugger->target, selected.thread));
+  uint64_t resumptions = shell->resumptions;
+  for (uint32_t level = 0; level < end && !interrupt_pending(); level++) {
+    debugger->frame = (Frame){selected.thread, level};
+    show_numbered_frame(shell, debugger->frame);
+    shell_apply(shell, command);
+    if (!debugger->target || shell->resumptions != resumptions) return true;
+  }
+  debugger->frame = selected;
+  return true;
+}
+
+static bool info_frame(Shell *shell, const char *arguments UNUSED) {
+  Debugger *debugger = &shell->debugger;
+  if (!debugger_require_frame(debugger)) return false;
+  Target *target = debugger->target;
+  Frame selected = debugger->frame;
+  Location location = frame_location(target, selected);
+  ThreadInfo thread = thread_info(target, selected.thread);
+  say_line("Stack level %u of %u, in thread %d \"%s\":", selected.level,
+           thread_frame_count(target, selected.thread), thread.number, thread.name);
+  say(" %s", method_full_name(location.method, &debugger->scratch));
+  show_position(location);
+  if (location_line(location)) say(", bytecode %u", location.bci);
+  say_newline();
+  Location caller = frame_location(target, (Frame){selected.thread, selected.level + 1});
+  if (caller.method) {
+    say(" called by ");
+    show_location(caller);
+    say_newline();
+  }
+  if (!method_is_static(location.method)) show_variable(shell, " ", "this", frame_this(target, selected));
+  show_variables(shell, selected, ARGUMENTS, " ");
+  return true;
+}
+
 static bool up(Shell *shell, const char *arguments) {
   Debugger *debugger = &shell->debugger;
   int count = 1;
@@ -213,11 +258,14 @@ const Command STACK_COMMANDS[] = {
      "Runs of JDK frames and deep recursions are folded unless -all is given. \"full\" adds local variables. N shows the innermost\n"
      "frames, and -N the outermost.", "bt\nbt full 3\nbt -all", .aliases = "bt where"},
     {"frame", frame, "[N]", "Select a frame, or show the selected one", .aliases = "f"},
+    {"frame apply", frame_apply, "all | N COMMAND", "Run a command in every frame, or in the innermost N",
+     .examples = "frame apply 3 info locals"},
     {"up", up, "[N]", "Select the caller's frame", .repeat = REPEAT_WHOLE},
     {"down", down, "[N]", "Select the callee's frame", .repeat = REPEAT_WHOLE},
     {"info locals", info_locals, "", "Show the local variables",
      .details = "In a class compiled without -g they are named by slot (slot3), and arguments by position (arg0)."},
     {"info args", info_args, "", .summary = "Show the arguments"},
+    {"info frame", info_frame, "", .summary = "Show the selected frame's method, caller, receiver and arguments"},
     {0},
 };
 // clang-format on

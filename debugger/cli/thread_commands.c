@@ -7,6 +7,7 @@
 #include "debugger/jdwp/interrupt.h"
 #include "debugger/target/locks.h"
 
+#include "debugger/cli/search.h"
 #include <inttypes.h>
 
 enum { MAX_NAME_COLUMNS = 32 };
@@ -28,6 +29,7 @@ static bool info_threads(Shell *shell, const char *arguments UNUSED) {
   Debugger *debugger = &shell->debugger;
   if (!debugger_require_program(debugger)) return false;
   Threads threads = target_threads(debugger->target);
+  threads_prefetch_stacks(debugger->target, threads);
   const char **labels = arena_array(&debugger->scratch, const char *, threads.count);
   int width = 0;
   for (size_t i = 0; i < threads.count; i++) {
@@ -74,6 +76,23 @@ static bool thread_command(Shell *shell, const char *arguments) {
   return true;
 }
 
+static bool thread_find(Shell *shell, const char *arguments) {
+  regex_t regex;
+  if (!debugger_require_program(&shell->debugger) ||
+      !regex_compile(&regex, arguments, &shell->debugger.error))
+    return false;
+  Threads threads = target_threads(shell->debugger.target);
+  bool any = false;
+  vec_each (thread, &threads) {
+    if (!regex_finds(&regex, thread->name)) continue;
+    say_line("Thread %d has name \"%s\"", thread->number, thread->name);
+    any = true;
+  }
+  regfree(&regex);
+  if (!any) say_line("No threads match \"%s\".", arguments);
+  return true;
+}
+
 static bool is_listed(const char *list, int number) {
   for (int first, last; take_range(&list, &first, &last);)
     if (number >= first && number <= last) return true;
@@ -90,22 +109,24 @@ static bool thread_apply(Shell *shell, const char *arguments) {
     return shell_fail(shell, "Threads and a command are needed, as in \"thread apply all bt\"");
   Frame selected = debugger->frame;
   Threads threads = target_threads(debugger->target);
+  if (to_all) threads_prefetch_stacks(debugger->target, threads);
   // A command may release the list, and one that resumes the program ends the round.
-  ThreadInfo *copies = xcalloc(threads.count + 1, sizeof *copies);
-  memcpy(copies, threads.items, threads.count * sizeof *copies);
+  Arena arena = {0};
+  ThreadInfo *copies = arena_copy(&arena, threads.items, threads.count * sizeof *copies);
+  for (size_t i = 0; i < threads.count; i++) copies[i].name = arena_strdup(&arena, copies[i].name);
   uint64_t resumptions = shell->resumptions;
   for (size_t i = 0;
        i < threads.count && debugger->target && shell->resumptions == resumptions && !interrupt_pending();
        i++) {
     if (!to_all && !is_listed(arguments, copies[i].number)) continue;
-    ThreadInfo thread = thread_info(debugger->target, copies[i].id);
+    ThreadInfo thread = copies[i];
     debugger->frame = (Frame){thread.id, 0};
     say_newline();
     say_line("Thread %d \"%s\" (%s%s):", thread.number, thread.name, thread.is_virtual ? "virtual, " : "",
              STATES[thread.status]);
-    if (!shell_dispatch(shell, command)) say_line("%s.", debugger->error.message);
+    shell_apply(shell, command);
   }
-  free(copies);
+  arena_destroy(&arena);
   if (debugger->target && shell->resumptions == resumptions) debugger->frame = selected;
   return true;
 }
@@ -186,6 +207,7 @@ static bool info_deadlocks(Shell *shell, const char *arguments UNUSED) {
 const Command THREAD_COMMANDS[] = {
     {"info threads", info_threads, "", .summary = "List the threads, each with its place in your code"},
     {"thread", thread_command, "[N | NAME]", "Select a thread, or show the selected one", .aliases = "t"},
+    {"thread find", thread_find, "REGEX", .summary = "List the threads whose names match"},
     {"thread apply", thread_apply, "all | N... COMMAND", "Run a command in several threads",
      .examples = "thread apply all bt\nthread apply 1 4-6 info locals"},
     {"info locks", info_locks, "", .summary = "Show the monitors and java.util.concurrent locks that threads hold and wait for"},

@@ -16,7 +16,6 @@ Breakpoint *breakpoint_new(BreakKind kind) {
 void breakpoint_free(Breakpoint *breakpoint) {
   vec_destroy(&breakpoint->commands);
   vec_destroy(&breakpoint->sites);
-  vec_destroy(&breakpoint->class_requests);
   arena_destroy(&breakpoint->arena);
   free(breakpoint);
 }
@@ -71,33 +70,13 @@ static bool bind_in_class(Target *target, Breakpoint *breakpoint, Type *type) {
   return ok;
 }
 
-static bool request_classes(Target *target, Breakpoint *breakpoint, Filter filter) {
-  Request request = request_set(target, JDWP_EVENT_CLASS_PREPARE, &filter);
-  vec_push(&breakpoint->class_requests, request);
-  return request.id;
-}
-
-// The VM's filters let through more than the spec means, which spec_matches_type then sorts out.
-static bool request_matching_classes(Target *target, Breakpoint *breakpoint) {
-  const Spec *spec = &breakpoint->spec;
-  if (spec->file) {
-    const char *slash = strrchr(spec->file, '/');
-    return request_classes(target, breakpoint, (Filter){.source_file = slash ? slash + 1 : spec->file});
-  }
-  if (!spec->class_name || spec->line)
-    return request_classes(target, breakpoint,
-                           (Filter){.excluded_classes = spec->class_name && name_is_library(spec->class_name)
-                                                            ? NULL
-                                                            : LIBRARY_PATTERNS});
-  const char *pattern = arena_printf(&target->scratch, "*%s", name_without_package(spec->class_name));
-  return request_classes(target, breakpoint, (Filter){.class_pattern = pattern});
-}
-
-static bool bind(Target *target, Breakpoint *breakpoint) {
+static bool bind(Debugger *debugger, Breakpoint *breakpoint) {
+  Target *target = debugger->target;
   if (breakpoint_is_on_object(breakpoint)) return add_watch_sites(target, breakpoint, breakpoint->fixed);
   if (breakpoint->kind == BREAK_CATCH && !breakpoint->spec.class_name)
     return add_site(target, breakpoint, JDWP_EVENT_EXCEPTION, (Filter){.caught = true, .uncaught = true});
-  if (!request_matching_classes(target, breakpoint)) return false;
+  breakpoint->class_watch = class_watch_join(&debugger->class_watches, target, &breakpoint->spec);
+  if (!breakpoint->class_watch) return false;
   Types types = {0};
   spec_loaded_types(&breakpoint->spec, target, &types);
   bool ok = true;
@@ -113,14 +92,15 @@ static void unbind(Debugger *debugger, Breakpoint *breakpoint) {
       request_clear(target, &site->request);
       if (breakpoint->kind == BREAK_TRACE) trace_drop_calls(debugger, site->filter.location.method);
     }
-    requests_clear(target, &breakpoint->class_requests);
   }
-  breakpoint->sites.count = breakpoint->class_requests.count = 0;
+  if (breakpoint->class_watch) class_watch_leave(&debugger->class_watches, target, breakpoint->class_watch);
+  breakpoint->class_watch = NULL;
+  breakpoint->sites.count = 0;
 }
 
 bool breakpoint_rebind(Debugger *debugger, Breakpoint *breakpoint) {
   unbind(debugger, breakpoint);
-  return !debugger->target || !breakpoint->enabled || bind(debugger->target, breakpoint);
+  return !debugger->target || !breakpoint->enabled || bind(debugger, breakpoint);
 }
 
 // A condition may make sense at only some of the locations, as on a line with a lambda.
@@ -149,8 +129,9 @@ bool breakpoint_add(Debugger *debugger, Breakpoint *breakpoint, bool is_internal
 
 void breakpoint_delete(Debugger *debugger, Breakpoint *breakpoint) {
   unbind(debugger, breakpoint);
-  for (size_t i = debugger->breakpoints.count; i--;)
-    if (debugger->breakpoints.items[i] == breakpoint) vec_remove(&debugger->breakpoints, i);
+  size_t index = debugger->breakpoints.count - 1;
+  while (debugger->breakpoints.items[index] != breakpoint) index--;
+  vec_remove(&debugger->breakpoints, index);
   breakpoint_free(breakpoint);
 }
 
@@ -204,7 +185,7 @@ void breakpoints_bind_class(Debugger *debugger, Type *type) {
   vec_each (it, &debugger->breakpoints) {
     Breakpoint *breakpoint = *it;
     const Spec *spec = &breakpoint->spec;
-    if (!breakpoint->class_requests.count || !spec_matches_type(spec, type)) continue;
+    if (!breakpoint->class_watch || !spec_matches_type(spec, type)) continue;
     bool should_bind_here = spec->class_name && spec->member;
     if (!bind_in_class(debugger->target, breakpoint, type) ||
         (should_bind_here && !breakpoint->ever_bound &&

@@ -15,6 +15,9 @@ typedef enum BreakKind {
   BREAK_CATCH
 } BreakKind;
 
+// What becomes of a breakpoint when it stops the program.
+typedef enum Disposition { DISPOSITION_KEEP, DISPOSITION_DISABLE, DISPOSITION_DELETE } Disposition;
+
 // One event request of a breakpoint.
 typedef struct Site {
   Request request;
@@ -27,7 +30,8 @@ typedef struct Site {
 typedef struct Breakpoint {
   int number; // 0 for one that `until` or `advance` uses.
   BreakKind kind;
-  bool enabled, temporary, ever_bound;
+  Disposition disposition;
+  bool enabled, ever_bound;
   Spec spec;
   // A watchpoint on one object or array element lasts only as long as the program. Its `filter` is complete.
   Filter fixed;
@@ -38,7 +42,7 @@ typedef struct Breakpoint {
   int64_t ignore_count, hit_count;
   Strings commands;
   VEC(Site) sites;
-  Requests class_requests;
+  ClassWatch *class_watch; // Or NULL.
   Arena arena;
 } Breakpoint;
 

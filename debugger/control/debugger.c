@@ -110,12 +110,13 @@ static const char *system_property(Target *target, const char *name) {
   return NULL;
 }
 
-const SourceFile *debugger_source(Debugger *debugger, Type *type) {
-  if (debugger->target && !debugger->sources.java_home && name_is_library(type->name)) {
+const SourceFile *debugger_find_source(Debugger *debugger, const char *path) {
+  if (path && debugger->target && !debugger->sources.java_home &&
+      name_is_library(with_replaced(&debugger->scratch, path, '/', '.'))) {
     const char *home = system_property(debugger->target, "java.home");
     sources_set_java_home(&debugger->sources, home ? home : "");
   }
-  return sources_of_type(&debugger->sources, type);
+  return sources_find(&debugger->sources, path);
 }
 
 bool method_is_foreign(Method *method) {

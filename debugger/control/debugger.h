@@ -2,6 +2,7 @@
 // results are returned, and what happens while the program runs goes to an observer.
 #pragma once
 
+#include "debugger/control/class_watches.h"
 #include "debugger/control/program.h"
 #include "debugger/expr/scope.h"
 #include "debugger/target/events.h"
@@ -35,6 +36,7 @@ typedef struct Debugger {
   Buffer typed_ahead;        // Input that the program left unread.
 
   VEC(struct Breakpoint *) breakpoints;
+  ClassWatches class_watches;
   int last_breakpoint_number;
   VEC(struct PendingAccess) pending_accesses;
   VEC(struct TracedCall) traced_calls;
@@ -62,8 +64,8 @@ Scope debugger_scope(Debugger *debugger, Frame frame);
 // A folder that only this user can enter, removed at the end. Returns NULL on failure.
 const char *debugger_private_folder(Debugger *debugger);
 void remove_tree(const char *path);
-// Returns NULL if the source cannot be found.
-const SourceFile *debugger_source(Debugger *debugger, Type *type);
+// Like sources_find, but it also knows where the running program's JDK is.
+const SourceFile *debugger_find_source(Debugger *debugger, const char *path);
 // The innermost frame of the program's own code, or else frame 0.
 Frame debugger_own_frame(Debugger *debugger, uint64_t thread);
 // Library and generated code, which backtraces fold.

@@ -35,9 +35,11 @@ static bool dump_through_listener(Debugger *debugger, const char *path) {
   link_call(link, JDWP_VM_RESUME);
   Buffer answer = {0};
   bool ok = attach_run(debugger->process.pid, "dumpheap", path, "-live", &answer, &debugger->error);
+  if (ok && !answer.length) ok = error_set(&debugger->error, "The VM ended while it wrote the dump");
   const char *text = buffer_text(&answer), *reason = strchr(text, '\n') ? strchr(text, '\n') + 1 : text;
   if (ok && !strstr(text, "Heap dump file created"))
     ok = error_set(&debugger->error, "%.*s", (int)strcspn(reason, "\n"), reason);
+  if (!ok) unlink(path); // HotSpot leaves what it had written.
   link_call(link, JDWP_VM_SUSPEND);
   vec_each (thread, &held) link_ask(link, JDWP_THREAD_RESUME, *thread);
   target_forget_state(target);

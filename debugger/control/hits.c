@@ -35,7 +35,7 @@ static void move_into_vm(const Scope *scope, const Breakpoint *breakpoint, Site 
   Buffer condition = {0}, collect = {0};
   bool has_condition = evaluated->condition && compile_condition(scope, evaluated->condition, &condition);
   // A collecting request cannot stop when its condition fails, nor count hits to ignore.
-  bool collects = evaluated->printf.format && !breakpoint->condition && !breakpoint->temporary &&
+  bool collects = evaluated->printf.format && !breakpoint->condition && !breakpoint->ignore_count &&
                   compile_arguments(scope, &evaluated->printf.arguments, &collect);
   if (has_condition || collects)
     site_run_in_vm(scope->target, site, has_condition ? &condition : NULL, collects ? &collect : NULL);

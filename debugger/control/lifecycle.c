@@ -23,6 +23,10 @@ bool debugger_prepare(Debugger *debugger) { return compile_and_survey(debugger, 
 
 static void bind_class(void *debugger, Type *type) { breakpoints_bind_class(debugger, type); }
 
+static void report_silence(void *debugger) {
+  debugger_notify(debugger, "The VM is slow to answer. Ctrl-C gives up waiting.");
+}
+
 // The VM's own list also covers argument files, and is all there is after attaching.
 static void read_class_path(Debugger *debugger) {
   Reply reply = link_call(&debugger->target->link, JDWP_VM_CLASS_PATHS);
@@ -45,7 +49,8 @@ static bool connect_to(Debugger *debugger, int socket, bool attached) {
   debugger->target = target;
   debugger->attached = attached;
   clock_gettime(CLOCK_REALTIME_COARSE, &debugger->loaded_at); // The clock of file times.
-  target->context = debugger;
+  target->context = target->link.context = debugger;
+  target->link.on_silence = report_silence;
   target->on_class_prepare = bind_class;
   target->on_collected = hits_print_collected;
   if (!attached) await_start(target);
@@ -200,7 +205,7 @@ bool debugger_reload(Debugger *debugger, const char *class_name, size_t *count) 
              : !*class_name || error_set(&debugger->error,
                                          "No loaded class \"%s\" has a file on the class path", class_name);
   vec_each (it, &replacements) {
-    if (ok) it->type->known_parts &= ~(TYPE_METHODS | TYPE_SOURCE);
+    if (ok) it->type->known_parts &= ~(TYPE_METHODS | TYPE_SOURCE | TYPE_SOURCE_MAP);
     buffer_destroy(&it->bytes);
   }
   vec_destroy(&replacements);

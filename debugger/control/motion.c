@@ -8,7 +8,7 @@
 
 // HotSpot does not compile a method that has a trap. After this long, `finish` traps the caller instead.
 enum { HAND_OVER_MILLIS = 30 };
-enum { HITS_PER_FRAME = 4 };
+enum { HITS_PER_FRAME = 4, LEAST_FRAMES_COUNTED = 16 };
 
 static Target *target_of(const Motion *motion) { return motion->debugger->target; }
 
@@ -23,6 +23,7 @@ void motion_end(Motion *motion) {
   }
   vec_destroy(&motion->traps);
   vec_destroy(&motion->handler_traps);
+  motion->certain_hits = 0;
 }
 
 static bool is_package_pattern(const char *pattern) {
@@ -82,6 +83,7 @@ static bool plant(Motion *motion, Requests *traps, Method *method, Bcis *bcis) {
 static void trap_handlers(Motion *motion) {
   Target *target = target_of(motion);
   request_clear(target, &motion->exceptions);
+  motion->certain_hits = 0;
   uint32_t frame_count = thread_frame_count(target, motion->thread);
   Map seen = {0};
   Method *method;
@@ -99,7 +101,9 @@ static void trap_handlers(Motion *motion) {
 // Whether a motion by lines is over on getting here, in its own frame.
 static bool is_destination(const Motion *motion, Location location) {
   if (motion->kind == MOTION_FINISH || !location_starts_line(location)) return false;
-  return location_line(location) != location_line(motion->origin) &&
+  SourceLine here = location_source(location), origin = location_source(motion->origin);
+  // An inline function's body is passed over like any other call.
+  return !source_lines_equal(here, origin) && (!here.is_inlined || origin.is_inlined) &&
          (motion->kind != MOTION_UNTIL || location.bci > motion->origin.bci);
 }
 
@@ -114,6 +118,18 @@ static bool visit_until_exit(void *context, const Bytecode *instruction) {
                  is_destination(search->motion, (Location){search->motion->origin.method, instruction->bci});
   if (is_exit) vec_push(&search->exits, instruction->bci);
   return !is_exit;
+}
+
+// Each inner frame that stands where the motion's does has to leave through the traps, unless something is
+// thrown. Those hits need no look at the stack, whose depth HotSpot takes milliseconds to count.
+static void count_certain_hits(Motion *motion, uint32_t frame_count) {
+  Target *target = target_of(motion);
+  if (!motion->exceptions.id || motion->after_result.method ||
+      frame_count < motion->height + LEAST_FRAMES_COUNTED)
+    return;
+  Location waiting = frame_location(target, (Frame){motion->thread, frame_count - motion->height});
+  for (Frame frame = {motion->thread, 1}; frame.level < frame_count - motion->height; frame.level++)
+    motion->certain_hits += location_equals(frame_location(target, frame), waiting);
 }
 
 // Lets the motion's frame, which is at `location`, run on.
@@ -153,6 +169,7 @@ bool motion_begin(Motion *motion, Debugger *debugger, MotionKind kind, Frame fra
   *motion = (Motion){debugger, kind,   frame.thread,  height,
                      origin,   height, origin.method, .start_nanos = monotonic_nanos()};
   if (!origin.method) return false;
+  motion->first_path = location_source(origin).path;
   motion->enters_library = debugger->steps_into_library || name_is_library(origin.method->holder->name);
   if (kind == MOTION_STEP_INSTRUCTION || kind == MOTION_NEXT_INSTRUCTION)
     return request_step(motion, JDWP_STEP_MIN,
@@ -169,7 +186,7 @@ bool motion_begin(Motion *motion, Debugger *debugger, MotionKind kind, Frame fra
 // JDWP cannot read the operand stack, so the caller must either get no result or store it in a variable.
 void motion_tick(Motion *motion) {
   Location caller = motion->caller;
-  if (!caller.method || !motion->traps.count ||
+  if (!caller.method || !motion->traps.count || motion->deeper_hits ||
       monotonic_nanos() - motion->start_nanos < (int64_t)HAND_OVER_MILLIS * NANOS_PER_MILLI)
     return;
   motion->caller.method = NULL;
@@ -187,6 +204,7 @@ void motion_tick(Motion *motion) {
   Bcis trap = {0};
   vec_push(&trap, motion->after_result.bci);
   motion->traps = (Requests){0};
+  motion->certain_hits = 0;
   plant(motion, &motion->traps, caller.method, &trap);
   requests_clear(target_of(motion), &old_traps);
 }
@@ -240,8 +258,16 @@ static bool tolerates_deeper_hit(Motion *motion, uint32_t height) {
 
 static Progress arrive(Motion *motion, Location location) {
   if (motion->kind == MOTION_STEP_INSTRUCTION || motion->kind == MOTION_NEXT_INSTRUCTION) return COMPLETE;
+  if (motion->certain_hits) {
+    motion->certain_hits--;
+    motion->deeper_hits++;
+    return GOING_ON;
+  }
   uint32_t height = thread_frame_count(target_of(motion), motion->thread);
-  if (tolerates_deeper_hit(motion, height)) return GOING_ON;
+  if (tolerates_deeper_hit(motion, height)) {
+    count_certain_hits(motion, height);
+    return GOING_ON;
+  }
   motion_end(motion);
   if (motion->kind == MOTION_STEP) return arrive_stepping(motion, location, height);
   if (height > motion->height ||
@@ -277,6 +303,7 @@ bool motion_advance(Motion *motion, Events events) {
 
 bool motion_changed_frame(const Motion *motion) {
   Target *target = target_of(motion);
-  return frame_location(target, (Frame){motion->thread, 0}).method != motion->first_method ||
+  Location here = frame_location(target, (Frame){motion->thread, 0});
+  return here.method != motion->first_method || location_source(here).path != motion->first_path ||
          thread_frame_count(target, motion->thread) != motion->first_height;
 }

@@ -27,13 +27,16 @@ typedef struct Motion {
   Location origin;
   uint32_t first_height;
   Method *first_method;
+  const char *first_path; // As in SourceLine.
   bool enters_library;
 
   Requests traps, handler_traps;
   Request step, exit, exceptions;
   uint64_t deeper_hits; // Of the traps, by recursive calls.
   uint32_t deepest_hit;
-  Location caller;       // Set while `finish` could still hand its traps over to the caller.
+  uint32_t
+      certain_hits; // That recursive calls which are on the stack will make before the frame can make any.
+  Location caller;  // Set while `finish` could still hand its traps over to the caller.
   Location after_result; // Where the caller is trapped once it has.
   Variable result;       // The caller's variable that takes the result, if there is one.
   int64_t start_nanos;

@@ -168,13 +168,12 @@ static const char *main_class_of_jar(Program *program) {
 
 // The class named after the file if it has a main method, else any of the file's that has.
 static const char *main_class_of_source(Program *program) {
-  const char *slash = strrchr(program->subject, '/'), *file = slash ? slash + 1 : program->subject,
-             *found = NULL;
+  const char *file = file_name(program->subject), *found = NULL;
   ClassPath built = {0};
   class_path_add(&built, program->build_folder, "/");
   vec_each (entry, class_path_classes(&built)) {
     Type *type = class_path_type(&built, entry);
-    if (!type || !type->source_file || !text_equals(type->source_file, file)) continue;
+    if (!type || !type->source_path || !text_equals(file_name(type->source_path), file)) continue;
     bool is_namesake =
         text_equals(file, arena_printf(&built.arena, "%s.java", name_without_package(type->name)));
     vec_each (method, &type->methods) {

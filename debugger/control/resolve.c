@@ -11,21 +11,23 @@ typedef struct Candidates {
   bool complete; // They came from class files, so nested classes that are not loaded yet are among them.
 } Candidates;
 
-static bool has_namesake(const Types *types, size_t count, const Type *type) {
-  for (size_t i = 0; i < count; i++)
-    if (text_equals(types->items[i]->name, type->name)) return true;
-  return false;
+bool resolve_types(Debugger *debugger, const Spec *spec, Types *types) {
+  Types on_path = {0};
+  if (debugger->target) spec_loaded_types(spec, debugger->target, types);
+  bool complete = spec_class_path_types(spec, &debugger->class_path, &on_path) && on_path.count;
+  TextMap known = {0};
+  for (size_t i = 0; on_path.count && i < types->count; i++)
+    text_map_put(&known, types->items[i]->name, types->items[i]);
+  vec_each (type, &on_path)
+    if (!text_map_get(&known, (*type)->name)) vec_push(types, *type);
+  text_map_destroy(&known);
+  vec_destroy(&on_path);
+  return complete;
 }
 
 static Candidates find_candidates(Debugger *debugger, const Spec *spec) {
   Candidates found = {0};
-  Types on_path = {0};
-  if (debugger->target) spec_loaded_types(spec, debugger->target, &found.types);
-  found.complete = spec_class_path_types(spec, &debugger->class_path, &on_path) && on_path.count;
-  size_t loaded_count = found.types.count;
-  vec_each (type, &on_path)
-    if (!has_namesake(&found.types, loaded_count, *type)) vec_push(&found.types, *type);
-  vec_destroy(&on_path);
+  found.complete = resolve_types(debugger, spec, &found.types);
   return found;
 }
 
@@ -34,7 +36,7 @@ static Candidates find_candidates(Debugger *debugger, const Spec *spec) {
 static const char *doubt_about_class(Debugger *debugger, const Spec *spec) {
   if (!spec->file && !spec->class_name) return NULL;
   Arena *arena = &debugger->scratch;
-  const char *slash = spec->file ? strrchr(spec->file, '/') : NULL, *file = slash ? slash + 1 : spec->file;
+  const char *file = spec->file ? file_name(spec->file) : NULL;
   Suggestions near = {.wanted = file ? arena_strndup(arena, file, strcspn(file, "."))
                                      : name_simple(spec->class_name)};
   const char *elsewhere = NULL;
@@ -102,13 +104,15 @@ static bool judge_missing_member(Debugger *debugger, const Breakpoint *breakpoin
   return may_be_elsewhere;
 }
 
-static int next_line_with_code(const Types *types, int line, bool *has_lines) {
+static int next_line_with_code(const Spec *spec, const Types *types, bool *has_lines) {
   int best = 0;
   vec_each (type, types) {
     vec_each (method, type_methods(*type)) {
       vec_each (entry, method_lines(method)) {
         *has_lines = true;
-        if (entry->line >= line && (!best || entry->line < best)) best = entry->line;
+        int line = entry->source.line;
+        if (line >= spec->line && (!best || line < best) && spec_matches_file_of(spec, method, entry))
+          best = line;
       }
     }
   }
@@ -123,7 +127,7 @@ static bool judge_missing_line(Debugger *debugger, Spec *spec, const Candidates 
                                Resolution *resolution) {
   const char *place = spec->file ? spec->file : spec->class_name;
   bool has_lines = false;
-  int next = next_line_with_code(&candidates->types, spec->line, &has_lines);
+  int next = next_line_with_code(spec, &candidates->types, &has_lines);
   if (!has_lines)
     return error_set(&debugger->error, "%s was compiled without line numbers; break on a method instead",
                      place);

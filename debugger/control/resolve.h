@@ -11,6 +11,9 @@ typedef struct Resolution {
   const char *doubt;   // A sentence on why it may never bind, or NULL.
 } Resolution;
 
+// Fills an empty list with the classes that a spec names: the loaded ones, then the others of the class path.
+// Returns whether the class path had any, so that nested classes that are not loaded yet are among them.
+bool resolve_types(Debugger *debugger, const Spec *spec, Types *types);
 // For code. A line without code moves on to the next that has some, and the spec is changed to match.
 bool resolve_code(Debugger *debugger, Breakpoint *breakpoint, const char *text, const char *default_file,
                   Resolution *resolution);

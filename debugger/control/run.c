@@ -76,6 +76,7 @@ static int interest_in(Debugger *debugger, const ThreadInfo *thread) {
 
 static ThreadInfo most_interesting_thread(Debugger *debugger) {
   Threads threads = target_threads(debugger->target);
+  threads_prefetch_stacks(debugger->target, threads);
   ThreadInfo best = {0};
   int best_interest = -1;
   vec_each (thread, &threads) {

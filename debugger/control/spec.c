@@ -10,7 +10,8 @@
 // A member without a class could be in any class file. Beyond this many, they are not all read to find out.
 enum { MAX_CLASSES_SEARCHED = 5000 };
 
-static const char *const SOURCE_SUFFIXES[] = {".java", ".kt", ".kts", ".scala", ".groovy", ".clj"};
+static const char *const SOURCE_SUFFIXES[] = {".java", ".kt",  ".kts",  ".scala", ".groovy",
+                                              ".clj",  ".jsp", ".jspf", ".jspx",  ".tag"};
 
 static bool is_file_name(const char *text) {
   for (size_t i = 0; i < COUNT_OF(SOURCE_SUFFIXES); i++)
@@ -102,63 +103,96 @@ static bool matches_name(const Spec *spec, const char *name) {
   return matches;
 }
 
+static bool matches_file(const Spec *spec, const char *path) {
+  return path && (is_path_suffix(path, spec->file) || is_path_suffix(spec->file, path));
+}
+
 bool spec_matches_type(const Spec *spec, Type *type) {
   if (type_is_array(type) || !matches_name(spec, type->name)) return false;
-  if (!spec->file) return true;
-  Arena arena = {0};
-  const char *path = type_source_path(type, &arena);
-  bool matches = path && (is_path_suffix(path, spec->file) || is_path_suffix(spec->file, path));
-  arena_destroy(&arena);
-  return matches;
+  if (!spec->file || matches_file(spec, type_source_path(type))) return true;
+  if (!spec->line || text_ends_with(spec->file, ".java")) return false;
+  vec_each (path, &type_source_map(type)->paths)
+    if (matches_file(spec, *path)) return true;
+  return false;
+}
+
+bool spec_matches_file_of(const Spec *spec, const Method *method, const LineEntry *entry) {
+  const char *path = entry->source.path;
+  return spec->file ? matches_file(spec, path ? path : type_source_path(method->holder))
+                    : !path || !entry->source.is_inlined;
 }
 
 void spec_loaded_types(const Spec *spec, Target *target, Types *out) {
-  const Types *all = target_types(target);
-  if (spec->file) types_load(target, all->items, all->count, TYPE_SOURCE);
+  Types near = {0};
+  if (spec->file)
+    target_types_from_file(target, file_name(spec->file), &near);
+  else if (spec->class_name)
+    target_types_named(target, spec->class_name, &near);
   size_t first = out->count;
-  vec_each (type, all)
+  const Types *candidates = spec->file || spec->class_name ? &near : target_types(target);
+  vec_each (type, candidates)
     if (spec_matches_type(spec, *type)) vec_push(out, *type);
+  vec_destroy(&near);
   if (out->count > first)
     types_load(target, out->items + first, out->count - first, TYPE_METHODS | TYPE_FIELDS);
 }
 
-static size_t package_length(const char *name) { return name_without_package(name) - name; }
+typedef struct PathSearch {
+  const Spec *spec;
+  ClassPath *class_path;
+  Map seen; // Entries and lists.
+  Types *out;
+} PathSearch;
 
-// A file's classes are in the package of a class that is named after it, as Shop or ShopKt.
-static bool could_be_from_file(const Spec *spec, const ClassEntries *classes, Strings *packages,
-                               const char *name) {
-  if (!packages->items) {
-    vec_reserve(packages, 1);
-    const char *slash = strrchr(spec->file, '/'), *file = slash ? slash + 1 : spec->file;
-    size_t stem_length = strcspn(file, ".");
-    vec_each (entry, classes) {
-      const char *simple = name_without_package(entry->name);
-      if (strncmp(simple, file, stem_length) == 0 &&
-          (!simple[stem_length] || text_equals(simple + stem_length, "Kt")))
-        vec_push(packages, entry->name);
-    }
+static bool sees_first_time(PathSearch *search, const void *thing) {
+  if (map_get(&search->seen, (uintptr_t)thing)) return false;
+  map_put(&search->seen, (uintptr_t)thing, search);
+  return true;
+}
+
+static void search_class(PathSearch *search, ClassEntry *entry) {
+  if (!matches_name(search->spec, entry->name) || !sees_first_time(search, entry)) return;
+  Type *type = class_path_type(search->class_path, entry);
+  if (type && spec_matches_type(search->spec, type)) vec_push(search->out, type);
+}
+
+// A file's other classes are in the package of the one that is named after it.
+static void search_namesakes(PathSearch *search, const char *name) {
+  each_indexed (named, class_path_named(search->class_path, name)) {
+    ClassEntry *entry = named->item;
+    search_class(search, entry);
+    const IndexList *package = class_path_package_of(search->class_path, entry->name);
+    if (!text_equals(name_without_package(entry->name), name) || package->count > MAX_CLASSES_SEARCHED ||
+        !sees_first_time(search, package))
+      continue;
+    each_indexed (neighbour, package) search_class(search, neighbour->item);
   }
-  vec_each (namesake, packages) {
-    if (package_length(*namesake) == package_length(name) &&
-        strncmp(*namesake, name, package_length(name)) == 0)
-      return true;
+}
+
+// Kotlin puts the functions of Shop.kt in the class ShopKt.
+static void search_file(PathSearch *search) {
+  const char *file = file_name(search->spec->file);
+  for (const char *const *suffix = (const char *[]){"", "Kt", NULL}; *suffix; suffix++) {
+    char *name = xasprintf("%.*s%s", (int)strcspn(file, "."), file, *suffix);
+    search_namesakes(search, name);
+    free(name);
   }
-  return !packages->count && classes->count <= MAX_CLASSES_SEARCHED;
 }
 
 bool spec_class_path_types(const Spec *spec, ClassPath *class_path, Types *out) {
-  const ClassEntries *classes = class_path_classes(class_path);
-  if (!spec->file && !spec->class_name && classes->count > MAX_CLASSES_SEARCHED) return false;
-  Strings packages = {0};
-  vec_each (entry, classes) {
-    if (spec->file ? !could_be_from_file(spec, classes, &packages, entry->name)
-                   : !matches_name(spec, entry->name))
-      continue;
-    Type *type = class_path_type(class_path, entry);
-    if (type && spec_matches_type(spec, type)) vec_push(out, type);
+  PathSearch search = {spec, class_path, .out = out};
+  size_t count_before = out->count;
+  const ClassEntries *all = class_path_classes(class_path);
+  bool may_read_all = all->count <= MAX_CLASSES_SEARCHED;
+  if (spec->file) {
+    search_file(&search);
+  } else if (spec->class_name) {
+    each_indexed (named, class_path_named(class_path, spec->class_name)) search_class(&search, named->item);
   }
-  vec_destroy(&packages);
-  return true;
+  bool needs_all = spec->file ? out->count == count_before : !spec->class_name;
+  for (size_t i = 0; needs_all && may_read_all && i < all->count; i++) search_class(&search, &all->items[i]);
+  map_destroy(&search.seen);
+  return !needs_all || may_read_all;
 }
 
 static bool matches_parameters(const Spec *spec, const Method *method) {
@@ -198,18 +232,22 @@ static void method_locations(const Spec *spec, Type *type, Locations *out) {
   }
 }
 
-static bool has_line(Method *method, int line) {
+static bool is_at_line(const Spec *spec, const Method *method, const LineEntry *entry) {
+  return entry->source.line == spec->line && spec_matches_file_of(spec, method, entry);
+}
+
+static bool has_line(const Spec *spec, Method *method) {
   vec_each (entry, method_lines(method))
-    if (entry->line == line) return true;
+    if (is_at_line(spec, method, entry)) return true;
   return false;
 }
 
 // javac numbers lambdas in the order of the source, and a nested one before that which holds it.
-static int lambda_position(Method *lambda, int line) {
+static int lambda_position(const Spec *spec, Method *lambda) {
   int position = 1;
   long own = strtol(strrchr(lambda->name, '$') + 1, NULL, 10);
   vec_each (other, type_methods(lambda->holder)) {
-    position += method_is_lambda(other) && has_line(other, line) &&
+    position += method_is_lambda(other) && has_line(spec, other) &&
                 strtol(strrchr(other->name, '$') + 1, NULL, 10) < own;
   }
   return position;
@@ -219,14 +257,15 @@ void spec_locations(const Spec *spec, Type *type, Locations *out) {
   if (spec->member) return method_locations(spec, type, out);
   type_load_lines(type);
   vec_each (method, type_methods(type)) {
-    if (!has_line(method, spec->line) ||
-        (modifiers_are_synthetic(method->modifiers) && !method_is_lambda(method)))
+    if (!has_line(spec, method) || (modifiers_are_synthetic(method->modifiers) && !method_is_lambda(method)))
       continue;
     if (spec->lambda != ANY_LAMBDA &&
-        spec->lambda != (method_is_lambda(method) ? lambda_position(method, spec->line) : 0))
+        spec->lambda != (method_is_lambda(method) ? lambda_position(spec, method) : 0))
       continue;
-    Bcis starts = {0};
-    flow_line_starts(method, spec->line, &starts);
+    Bcis entries = {0}, starts = {0};
+    vec_each (entry, method_lines(method))
+      if (is_at_line(spec, method, entry)) vec_push(&entries, entry->bci);
+    flow_line_starts(method, entries, &starts);
     vec_each (bci, &starts) vec_push(out, (Location){method, *bci});
     vec_destroy(&starts);
   }

@@ -30,6 +30,8 @@ void spec_loaded_types(const Spec *spec, Target *target, Types *out);
 // Appends those on the class path. Returns false if there could be more, since there were too many to read.
 bool spec_class_path_types(const Spec *spec, ClassPath *class_path, Types *out);
 bool spec_matches_type(const Spec *spec, Type *type);
+// Whether a line of such a class is from the file that the spec means.
+bool spec_matches_file_of(const Spec *spec, const Method *method, const LineEntry *entry);
 // Appends the locations in one such class. A method is entered at its first instruction.
 void spec_locations(const Spec *spec, Type *type, Locations *out);
 // Returns NULL if the class has no such field.

@@ -5,10 +5,10 @@
 #include "debugger/expr/check.h"
 #include "debugger/expr/convert.h"
 #include "debugger/expr/overloads.h"
-#include "debugger/target/collections.h"
 #include "debugger/target/invoke.h"
 #include "debugger/target/well_known.h"
 
+#include "debugger/expr/indexing.h"
 #include <inttypes.h>
 
 // `new int[n][m]` takes a round trip for each inner array.
@@ -80,48 +80,6 @@ static bool locate(const Scope *scope, Node *node, Place *place, Value *key) {
                    place->index, length);
 }
 
-// Compares as equals would for strings and boxes, and otherwise by identity.
-static bool is_same_key(Target *target, Value a, Value b) {
-  if (value_is_string(a) && value_is_string(b)) {
-    const char *left = object_text(target, a), *right = object_text(target, b);
-    return left && right && text_equals(left, right);
-  }
-  a = value_unbox(target, a);
-  b = value_unbox(target, b);
-  if (value_is_reference(a) || value_is_reference(b))
-    return value_is_reference(a) && value_is_reference(b) && !a.text && !b.text && a.object == b.object;
-  return a.integer == b.integer && (a.tag == b.tag || (tag_is_integral(a.tag) && tag_is_integral(b.tag)));
-}
-
-static bool look_up(const Scope *scope, Value map, Value key, Value *result) {
-  Contents contents = {0};
-  contents_read(scope->target, map, 0, SIZE_MAX, &contents);
-  Values keys = {0};
-  for (size_t i = 0; i + 1 < contents.items.count; i += 2) vec_push(&keys, contents.items.items[i]);
-  objects_prefetch(scope->target, keys.items, keys.count);
-  *result = value_object(0);
-  for (size_t i = 0; i < keys.count; i++)
-    if (is_same_key(scope->target, keys.items[i], key)) *result = contents.items.items[2 * i + 1];
-  vec_destroy(&keys);
-  return !contents.more || error_set(scope->error, "Interrupted");
-}
-
-static bool read_collection(const Scope *scope, const Place *place, Value key, Value *result) {
-  Contents contents;
-  if (!contents_read(scope->target, place->owner, 0, 0, &contents))
-    return error_set(scope->error, "\"%.*s\" is not an array or a known collection",
-                     NODE_SOURCE(place->node->left));
-  if (contents.kind == CONTENTS_MAP) return look_up(scope, place->owner, key, result);
-  key = value_unbox(scope->target, key);
-  if (!tag_is_integral(key.tag))
-    return error_set(scope->error, "\"%.*s\" is not an index", NODE_SOURCE(place->node->right));
-  if (key.integer < 0 || !contents_read(scope->target, place->owner, key.integer, 1, &contents) ||
-      !contents.items.count)
-    return error_set(scope->error, "IndexOutOfBoundsException: there is no element %" PRId64, key.integer);
-  *result = contents.items.items[0];
-  return true;
-}
-
 static bool read_place(const Scope *scope, const Place *place, Value key, Value *result) {
   const Node *node = place->node;
   if (node->kind == NODE_DOLLAR) return dollars_get(scope->dollars, node->name, result, scope->error);
@@ -134,7 +92,7 @@ static bool read_place(const Scope *scope, const Place *place, Value key, Value 
                           : value_integer(JDWP_TAG_INT, array_length(scope->target, place->owner));
     return result->tag;
   }
-  if (!is_array_place(place)) return read_collection(scope, place, key, result);
+  if (!is_array_place(place)) return collection_element(scope, node, place->owner, key, result);
   ValueList element = array_read(scope->target, place->owner, place->index, 1);
   if (element.count) *result = *element.items;
   return element.count;
@@ -173,7 +131,7 @@ static bool apply_binary(const Scope *scope, Node *node, Value left, Value right
   if (!node->operand_tag) {
     // A string written in the expression is no object of the program's, so it compares by its characters.
     bool same =
-        left.text || right.text ? is_same_key(scope->target, left, right) : left.object == right.object;
+        left.text || right.text ? values_are_alike(scope->target, left, right) : left.object == right.object;
     *result = value_boolean(same == (node->operation == JDWP_OP_EQUAL));
     return true;
   }
@@ -218,11 +176,13 @@ static Value *evaluate_arguments(const Scope *scope, Node *node) {
 
 // The commonest calls in conditions are answered without running any code.
 static bool answer_directly(const Scope *scope, const Call *call, Value *result) {
-  const char *text = value_is_string(call->receiver) ? object_text(scope->target, call->receiver) : NULL,
+  const char *text = value_is_string(call->receiver) && !string_is_huge(scope->target, call->receiver)
+                         ? object_text(scope->target, call->receiver)
+                         : NULL,
              *name = call->method->name;
   if (!text) return false;
   if (text_equals(name, "equals") && call->argument_count == 1)
-    *result = value_boolean(is_same_key(scope->target, call->receiver, *call->arguments));
+    *result = value_boolean(values_are_alike(scope->target, call->receiver, *call->arguments));
   else if (text_equals(name, "isEmpty"))
     *result = value_boolean(!*text);
   else if (text_equals(name, "length"))

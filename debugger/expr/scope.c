@@ -114,7 +114,8 @@ Type *scope_member_class(const Scope *scope, Type *outer, const char *name) {
 }
 
 static Texts imports(const Scope *scope, bool statics) {
-  const SourceFile *file = scope_class(scope) ? sources_of_type(scope->sources, scope_class(scope)) : NULL;
+  const SourceFile *file =
+      scope_class(scope) ? sources_find(scope->sources, type_source_path(scope_class(scope))) : NULL;
   return file ? source_imports(file, statics, scope->arena) : (Texts){0};
 }
 
@@ -148,11 +149,15 @@ static Type *find_in_scope(const Scope *scope, const char *name) {
 // Returns false if the name is ambiguous.
 static bool find_unique(const Scope *scope, const char *name, bool in_library, Type **found) {
   Strings matches = {0};
-  vec_each (type, target_types(scope->target)) {
+  Types loaded = {0};
+  target_types_named(scope->target, name, &loaded);
+  vec_each (type, &loaded) {
     if (name_is_library((*type)->name) == in_library && name_matches((*type)->name, name))
       vec_push(&matches, (*type)->name);
   }
-  vec_each (entry, class_path_classes(scope->sources->class_path)) {
+  vec_destroy(&loaded);
+  each_indexed (named, class_path_named(scope->sources->class_path, name)) {
+    const ClassEntry *entry = named->item;
     if (!in_library && name_matches(entry->name, name)) vec_push(&matches, entry->name);
   }
   const char *first = matches.count ? matches.items[0] : NULL, *other = NULL;

@@ -104,6 +104,8 @@ static bool request(int fd, const char *operation, const char *first, const char
   text.length = 0;
   if (!ok || !read_until(fd, '\n', &text)) {
     ok = error_set_errno(error, "The VM did not answer");
+  } else if (!text.length) {
+    ok = error_set(error, "The VM ended without an answer");
   } else if (strcmp(buffer_text(&text), "0") != 0) {
     text.length = 0;
     read_until(fd, '\n', &text);

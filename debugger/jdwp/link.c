@@ -8,7 +8,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { RECEIVE_BYTES = 64 * 1024, HANDSHAKE_SECONDS = 20, PATIENCE_SECONDS = 1, MAX_PACKET_BYTES = 1 << 30 };
+enum {
+  RECEIVE_BYTES = 64 * 1024,
+  MAX_PACKET_BYTES = 1 << 30,
+  SILENCE_SECONDS = 10,
+  PATIENCE_SECONDS = 1, // After Ctrl-C.
+};
 
 #define MODIFIED_NUL "\xc0\x80"
 
@@ -87,21 +92,27 @@ bool link_poll(Link *link, int timeout_millis, int other_fd) {
   if (link->lost || !wait_readable(link, timeout_millis, other_fd) || !receive_some(link, RECEIVE_BYTES))
     return false;
   split_packets(link);
+  link->silent_since_nanos = 0;
+  link->has_reported_silence = false;
   return true;
 }
 
 static bool shake_hands(Link *link) {
   buffer_puts(&link->out, JDWP_HANDSHAKE);
-  int64_t deadline = monotonic_nanos() + (int64_t)HANDSHAKE_SECONDS * NANOS_PER_SECOND;
-  while (link->in.length < JDWP_HANDSHAKE_BYTES && !link->lost && !interrupt_pending() &&
-         monotonic_nanos() < deadline) {
+  int64_t deadline = monotonic_nanos() + (int64_t)SILENCE_SECONDS * NANOS_PER_SECOND;
+  const char *failure = NULL;
+  while (link->in.length < JDWP_HANDSHAKE_BYTES && !failure) {
     if (wait_readable(link, INTERRUPT_POLL_MILLIS, -1))
       receive_some(link, JDWP_HANDSHAKE_BYTES - link->in.length);
+    if (memcmp(buffer_text(&link->in), JDWP_HANDSHAKE, link->in.length) != 0)
+      failure = "something else answers there, so this is not a JVM's debug port";
+    else if (link->lost)
+      failure = "the other side hung up. This is not a JVM's debug port, or another debugger has it";
+    else if (interrupt_pending() || monotonic_nanos() > deadline)
+      failure = "the other side says nothing. This is not a JVM's debug port, or the JVM is frozen";
   }
-  bool ok =
-      link->in.length == JDWP_HANDSHAKE_BYTES && !memcmp(link->in.data, JDWP_HANDSHAKE, link->in.length);
   link->in.length = 0;
-  return ok || error_set(link->error, "No JDWP handshake: this is not a JVM's debug port, or it is in use");
+  return !failure || error_set(link->error, "No JDWP handshake: %s", failure);
 }
 
 bool link_open(Link *link, int socket, Error *error) {
@@ -119,6 +130,7 @@ bool link_open(Link *link, int socket, Error *error) {
 void link_release(Link *link) {
   vec_each (packet, &link->lent) free(*packet);
   link->lent.count = 0;
+  link->unanswered = NULL;
 }
 
 void link_close(Link *link) {
@@ -171,25 +183,34 @@ static Reply lend(Link *link, Packet *packet) {
   return (Reply){.ok = true, .in = body, .link = link};
 }
 
-static Reply failure(Link *link, JdwpError code) {
+static Reply unanswered(Link *link, JdwpError code, const char *why) {
+  link->unanswered = why;
+  error_set(link->error, "%s", why);
   return (Reply){.code = code, .in = cursor_over("", 0), .link = link};
 }
 
 bool link_has_reply(const Link *link, Ticket ticket) { return map_get(&link->replies, ticket.id); }
 
+// The silence is timed across requests, so that after Ctrl-C thousands of them fail together.
+static bool keeps_waiting(Link *link) {
+  if (!link->silent_since_nanos) link->silent_since_nanos = monotonic_nanos();
+  int64_t seconds = (monotonic_nanos() - link->silent_since_nanos) / NANOS_PER_SECOND;
+  if (seconds >= PATIENCE_SECONDS && interrupt_pending()) return false;
+  if (seconds < SILENCE_SECONDS || link->has_reported_silence) return true;
+  link->has_reported_silence = true;
+  if (link->on_silence)
+    link->on_silence(link->context);
+  else
+    lose(link, "The VM shook hands but does not answer");
+  return true;
+}
+
 Reply link_await(Link *link, Ticket ticket) {
-  int64_t heard_nanos = monotonic_nanos();
   while (!link_has_reply(link, ticket)) {
-    if (link->lost) {
-      lose(link, link->loss);
-      return failure(link, JDWP_ERROR_VM_DEAD);
-    }
-    if (link_poll(link, INTERRUPT_POLL_MILLIS, -1)) heard_nanos = monotonic_nanos();
-    if (interrupt_pending() &&
-        monotonic_nanos() - heard_nanos > (int64_t)PATIENCE_SECONDS * NANOS_PER_SECOND) {
-      error_set(link->error, "Interrupted while waiting for the VM");
-      return failure(link, JDWP_ERROR_INTERRUPT);
-    }
+    if (link->lost) return unanswered(link, JDWP_ERROR_VM_DEAD, link->loss);
+    bool waits = keeps_waiting(link);
+    if (!link_poll(link, waits ? INTERRUPT_POLL_MILLIS : 0, -1) && !waits)
+      return unanswered(link, JDWP_ERROR_INTERRUPT, "Interrupted while waiting for the VM");
   }
   Packet *packet = map_remove(&link->replies, ticket.id);
   Reply reply = lend(link, packet);

@@ -20,7 +20,12 @@ typedef struct Link {
   int socket;
   Error *error; // Where failures are described.
   bool lost;
-  const char *loss;   // Why it was lost.
+  const char *unanswered;            // Why a request got no reply since link_release, or NULL.
+  const char *loss;                  // Why it was lost.
+  int64_t silent_since_nanos;        // When a wait began of which nothing has come yet, or 0.
+  void (*on_silence)(void *context); // Runs once in each long silence. Without it, the link is lost then.
+  void *context;
+  bool has_reported_silence;
   const char *denial; // What ACCESS_DENIED means at present, if that is known.
   uint8_t id_bytes[ID_KIND_COUNT];
   uint32_t last_id;

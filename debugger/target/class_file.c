@@ -27,9 +27,9 @@ static void read_code(Arena *arena, const Constants *constants, Attribute attrib
   method->lines.items = arena_array(arena, LineEntry, method->lines.count);
   vec_each (entry, &method->lines) {
     entry->bci = cursor_u16(&in);
-    entry->line = cursor_u16(&in);
+    entry->source.line = cursor_u16(&in);
   }
-  line_table_sort(&method->lines);
+  method_translate_lines(method);
 }
 
 static void read_members(Arena *arena, ClassFile *file, Type *type) {
@@ -69,7 +69,12 @@ Type *class_file_type(Arena *arena, const Buffer *bytes, const char **super_name
                     ? signature_to_name(arena, constant_class_signature(constants, file.super_class, arena))
                     : NULL;
   Attribute source = attributes_find(constants, file.attributes, "SourceFile");
-  if (source.size_bytes == 2) type->source_file = constant_text(constants, load_be16(source.data), arena);
+  if (source.size_bytes == 2)
+    type_set_source_file(type, arena, constant_text(constants, load_be16(source.data), arena));
+  Attribute map = attributes_find(constants, file.attributes, "SourceDebugExtension");
+  if (map.data && type->source_path)
+    type->source_map = source_map_parse(arena_strndup(arena, (const char *)map.data, map.size_bytes),
+                                        type->source_path, arena);
   read_members(arena, &file, type);
   return type;
 }

@@ -66,6 +66,7 @@ static void add_container(ClassPath *path, const char *location) {
   vec_each (known, &path->containers)
     if (text_equals(*known, container)) return;
   vec_push(&path->containers, container);
+  class_path_refresh(path);
   zip_t *archive = is_folder(container) ? NULL : open_archive(path, container);
   char *list = archive ? manifest_attribute(archive, "Class-Path", &path->arena) : NULL;
   if (!list) return;
@@ -74,7 +75,6 @@ static void add_container(ClassPath *path, const char *location) {
 }
 
 void class_path_add(ClassPath *path, const char *list, const char *base_folder) {
-  class_path_refresh(path);
   for (char *rest = arena_strdup(&path->arena, list), *part; (part = strsep(&rest, ":"));) {
     const char *location = *part == '/' ? part : arena_printf(&path->arena, "%s/%s", base_folder, part);
     if (!text_ends_with(location, "/*")) {
@@ -90,11 +90,13 @@ void class_path_add(ClassPath *path, const char *list, const char *base_folder) 
 
 void class_path_refresh(ClassPath *path) {
   close_archive(path);
+  name_index_destroy(&path->by_name);
+  name_index_destroy(&path->by_package);
   path->indexed = false;
 }
 
 void class_path_destroy(ClassPath *path) {
-  close_archive(path);
+  class_path_refresh(path);
   vec_destroy(&path->containers);
   vec_destroy(&path->classes);
   arena_destroy(&path->arena);
@@ -135,6 +137,8 @@ static void index_archive(ClassPath *path, const char *container) {
   }
 }
 
+static char *package_of(const char *name) { return xstrndup(name, name_without_package(name) - name); }
+
 const ClassEntries *class_path_classes(ClassPath *path) {
   if (path->indexed) return &path->classes;
   path->indexed = true;
@@ -145,12 +149,31 @@ const ClassEntries *class_path_classes(ClassPath *path) {
     else
       index_archive(path, *container);
   }
+  vec_each (entry, &path->classes) {
+    name_index_add_class(&path->by_name, entry->name, entry);
+    char *package = package_of(entry->name);
+    name_index_add(&path->by_package, package, entry);
+    free(package);
+  }
   return &path->classes;
 }
 
+const IndexList *class_path_named(ClassPath *path, const char *written) {
+  class_path_classes(path);
+  return name_index_get_classes(&path->by_name, written);
+}
+
+const IndexList *class_path_package_of(ClassPath *path, const char *name) {
+  class_path_classes(path);
+  char *package = package_of(name);
+  const IndexList *classes = name_index_get(&path->by_package, package);
+  free(package);
+  return classes;
+}
+
 ClassEntry *class_path_find(ClassPath *path, const char *name) {
-  vec_each (entry, class_path_classes(path))
-    if (text_equals(entry->name, name)) return entry;
+  each_indexed (entry, class_path_named(path, name))
+    if (text_equals(((ClassEntry *)entry->item)->name, name)) return entry->item;
   return NULL;
 }
 

@@ -4,8 +4,6 @@
 
 #include "debugger/target/methods.h"
 
-typedef VEC(const char *) Strings;
-
 typedef struct ClassEntry {
   const char *name;      // The binary name, with dots.
   const char *container; // A folder or a jar.
@@ -20,6 +18,7 @@ typedef struct ClassPath {
   Arena arena;
   Strings containers; // Absolute paths that exist.
   ClassEntries classes;
+  NameIndex by_name, by_package;
   bool indexed;
   struct zip *archive; // The one last read from.
   const char *archive_path;
@@ -32,6 +31,9 @@ void class_path_refresh(ClassPath *path);
 void class_path_destroy(ClassPath *path);
 
 const ClassEntries *class_path_classes(ClassPath *path);
+// Lists of ClassEntry: as name_index_get_classes gives them, and those of the same package as a class.
+const IndexList *class_path_named(ClassPath *path, const char *written);
+const IndexList *class_path_package_of(ClassPath *path, const char *name);
 ClassEntry *class_path_find(ClassPath *path, const char *name);
 // Returns NULL if the file is malformed or holds another class. Its lineage has only classes of this path.
 Type *class_path_type(ClassPath *path, ClassEntry *entry);

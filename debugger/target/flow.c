@@ -2,6 +2,9 @@
 
 #include "common/text.h"
 
+// Kotlin marks inlined code by variables whose names start so.
+#define KOTLIN_MARKER "$i$"
+
 // What is known of a slot at an instruction, apart from the letter of its type.
 enum { SLOT_UNREACHED = 0, SLOT_EMPTY = '-' };
 
@@ -75,10 +78,8 @@ static bool visit_until_line(void *context, const Bytecode *instruction) {
   return true;
 }
 
-void flow_line_starts(Method *method, int line, Bcis *out) {
-  LineSearch search = {.out = out};
-  vec_each (entry, method_lines(method))
-    if (entry->line == line) vec_push(&search.entries, entry->bci);
+void flow_line_starts(Method *method, Bcis entries, Bcis *out) {
+  LineSearch search = {entries, out};
   size_t count_before = out->count;
   if (search.entries.count > 1) {
     Bcis roots = {0};
@@ -174,7 +175,8 @@ Variables flow_variables_at(Location location, Arena *arena) {
   if (!table->count) return infer_variables(location, arena);
   Variables visible = {arena_array(arena, Variable, table->count), 0};
   vec_each (variable, table) {
-    if (location.bci - variable->start_bci < variable->length && !text_equals(variable->name, "this"))
+    if (location.bci - variable->start_bci < variable->length && !text_equals(variable->name, "this") &&
+        !text_starts_with(variable->name, KOTLIN_MARKER))
       visible.items[visible.count++] = *variable;
   }
   vec_sort(&visible, compare_slots);

@@ -24,9 +24,10 @@ bool flow_has_loop(Method *method);
 void flow_walk(Method *method, Bcis *pending, bool (*visit)(void *context, const Bytecode *instruction),
                void *context);
 
-// The places where execution of a line begins. A `for` header's update or the tail of a statement that spans
-// lines does not count, but each copy of a `finally` block does.
-void flow_line_starts(Method *method, int line, Bcis *out);
+// Of a line's entries in the line table, which it consumes, appends those where execution of the line begins.
+// A `for` header's update or the tail of a statement that spans lines does not count, but each copy of a
+// `finally` block does.
+void flow_line_starts(Method *method, Bcis entries, Bcis *out);
 
 // The arguments and local variables that hold values at a location, in slot order and without `this`. If the
 // class has no names for them they are called arg0, arg1, ... and by slot: slot3, slot4, ...

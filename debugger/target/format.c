@@ -93,6 +93,13 @@ static void print_text(Printer *printer, const char *text, size_t length) {
   if (!printer->format->brief) buffer_printf(printer->out, " (%zu characters)", MAX(length, characters));
 }
 
+static void print_start_of_text(Printer *printer, Value string) {
+  Buffer text = {0};
+  size_t length = string_append_start(printer->target, string, character_limit(printer), &text);
+  print_text(printer, buffer_text(&text), length);
+  buffer_destroy(&text);
+}
+
 // Reads the values, and the objects in their fields if those will be shown, in two batches.
 static void prefetch(Printer *printer, const Value *values, size_t count) {
   objects_prefetch(printer->target, values, count);
@@ -231,17 +238,15 @@ static bool print_entry(Printer *printer, Value object, Type *type) {
 }
 
 static bool print_as_text(Printer *printer, Value object, Type *type) {
-  Buffer text = {0};
-  bool is_builder = type_extends(type, "Ljava/lang/AbstractStringBuilder;");
-  bool known = is_builder || well_known_append(printer->target, object, &text);
-  if (is_builder) {
-    size_t length = string_builder_append(printer->target, object, character_limit(printer), &text);
+  if (type_extends(type, "Ljava/lang/AbstractStringBuilder;")) {
     put_class(printer, type);
     put(printer, " ");
-    print_text(printer, buffer_text(&text), length);
-  } else if (known) {
-    put_untrusted(printer, buffer_text(&text));
+    print_start_of_text(printer, object);
+    return true;
   }
+  Buffer text = {0};
+  bool known = well_known_append(printer->target, object, &text);
+  put_untrusted(printer, buffer_text(&text));
   buffer_destroy(&text);
   return known;
 }
@@ -276,6 +281,8 @@ static void print_value(Printer *printer, Value value) {
   if (!value.tag) return put(printer, "<unavailable>");
   if (!value_is_reference(value)) return number_append_formatted(printer->out, value, printer->format->radix);
   if (value_is_null(value)) return put(printer, "null");
+  if (character_limit(printer) != SIZE_MAX && string_is_huge(printer->target, value))
+    return print_start_of_text(printer, value);
   const char *text = object_text(printer->target, value);
   if (text) return print_text(printer, text, 0);
   Type *type = value_is_string(value) ? NULL : object_type(printer->target, value);

@@ -1,6 +1,7 @@
 #include "debugger/target/locks.h"
 
 #define OWNABLE_SYNCHRONIZER "Ljava/util/concurrent/locks/AbstractOwnableSynchronizer;"
+#define PARK_BLOCKER "parkBlocker"
 #define LOCKS_PACKAGE "Ljava/util/concurrent/locks/"
 
 static const char *const EXCLUSIVE_LOCKS[] = {
@@ -18,7 +19,7 @@ static Lock owned_lock(Target *target, Value synchronizer) {
 }
 
 Lock thread_parked_on(Target *target, uint64_t thread) {
-  return owned_lock(target, object_get(target, value_object(thread), "parkBlocker"));
+  return owned_lock(target, object_get(target, value_object(thread), PARK_BLOCKER));
 }
 
 ThreadLocks *lock_graph_find(const LockGraph *graph, uint64_t thread) {
@@ -36,8 +37,11 @@ static void note_held(LockGraph *graph, Lock lock) {
 static void read_monitors(LockGraph *graph, Target *target) {
   Link *link = &target->link;
   Map owners = {0};
+  Ticket *tickets = arena_array(&target->scratch, Ticket, graph->threads.count);
+  for (size_t i = 0; i < graph->threads.count; i++)
+    tickets[i] = link_begin_about(link, JDWP_THREAD_OWNED_MONITORS, graph->threads.items[i].thread.id);
   vec_each (it, &graph->threads) {
-    Reply reply = link_ask(link, JDWP_THREAD_OWNED_MONITORS, it->thread.id);
+    Reply reply = link_await(link, *tickets++);
     for (uint32_t left = reply_count(&reply); left; left--) {
       Lock lock = {reply_value(&reply), true, it->thread.id};
       note_held(graph, lock);
@@ -53,6 +57,21 @@ static void read_monitors(LockGraph *graph, Target *target) {
       it->awaited = (Lock){monitor, true, owner ? owner->thread.id : 0};
   }
   map_destroy(&owners);
+}
+
+static void read_parked(LockGraph *graph, Target *target) {
+  Values objects = {0};
+  vec_each (it, &graph->threads)
+    if (it->thread.status == JDWP_THREAD_STATUS_WAIT) vec_push(&objects, value_object(it->thread.id));
+  objects_prefetch(target, objects.items, objects.count);
+  vec_each (object, &objects) *object = object_get(target, *object, PARK_BLOCKER);
+  objects_prefetch(target, objects.items, objects.count);
+  vec_destroy(&objects);
+  vec_each (it, &graph->threads) {
+    if (it->thread.status != JDWP_THREAD_STATUS_WAIT) continue;
+    it->awaited = thread_parked_on(target, it->thread.id);
+    note_held(graph, it->awaited);
+  }
 }
 
 static void search_held_locks(LockGraph *graph, Target *target) {
@@ -88,11 +107,7 @@ void lock_graph_read(LockGraph *graph, Target *target, bool search_heap) {
     map_put(&graph->by_thread, threads.items[i].id, &graph->threads.items[i]);
   }
   read_monitors(graph, target);
-  vec_each (it, &graph->threads) {
-    if (it->thread.status != JDWP_THREAD_STATUS_WAIT) continue;
-    it->awaited = thread_parked_on(target, it->thread.id);
-    note_held(graph, it->awaited);
-  }
+  read_parked(graph, target);
   if (search_heap) search_held_locks(graph, target);
   find_cycles(graph);
 }

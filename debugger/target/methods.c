@@ -1,6 +1,7 @@
 #include "debugger/target/methods.h"
 
 #include "common/text.h"
+#include "debugger/target/suggest.h"
 
 static Ticket begin_about_method(const Method *method, JdwpCommand command) {
   Link *link = &method->holder->target->link;
@@ -9,8 +10,11 @@ static Ticket begin_about_method(const Method *method, JdwpCommand command) {
   return ticket;
 }
 
-static Reply ask_about_method(const Method *method, JdwpCommand command) {
-  return link_await(&method->holder->target->link, begin_about_method(method, command));
+// If the user gives up waiting, the part is still to be read.
+static Reply await_part(Method *method, MethodPart part, Ticket ticket) {
+  Reply reply = link_await(&method->holder->target->link, ticket);
+  if (reply.code == JDWP_ERROR_INTERRUPT) method->known_parts &= ~part;
+  return reply;
 }
 
 // Returns whether the part still has to be read, which the caller then does.
@@ -24,18 +28,38 @@ static int compare_entries(const void *a, const void *b) {
   return COMPARE(((const LineEntry *)a)->bci, ((const LineEntry *)b)->bci);
 }
 
-void line_table_sort(LineTable *lines) { vec_sort(lines, compare_entries); }
+bool source_lines_equal(SourceLine a, SourceLine b) { return a.line == b.line && a.path == b.path; }
 
-static void read_lines(Method *method, Reply reply) {
+// One line of a page or an inline call may become many of the class file, which then count as one.
+void method_translate_lines(Method *method) {
+  LineTable *lines = &method->lines;
+  const SourceMap *map = type_source_map(method->holder);
+  vec_sort(lines, compare_entries);
+  if (!map->origins.count) return;
+  size_t kept = 0;
+  int previous_raw_line = 0;
+  vec_each (entry, lines) {
+    int raw_line = entry->source.line;
+    entry->source = source_map_translate(map, raw_line);
+    if (!kept || raw_line == previous_raw_line ||
+        !source_lines_equal(entry->source, lines->items[kept - 1].source))
+      lines->items[kept++] = *entry;
+    previous_raw_line = raw_line;
+  }
+  lines->count = kept;
+}
+
+static void read_lines(Method *method, Ticket ticket) {
+  Reply reply = await_part(method, METHOD_LINES, ticket);
   reply_u64(&reply); // The first and last index of the code.
   reply_u64(&reply);
   method->lines.count = reply_count(&reply);
   method->lines.items = arena_array(&method->holder->target->permanent, LineEntry, method->lines.count);
   vec_each (entry, &method->lines) {
     entry->bci = reply_u64(&reply);
-    entry->line = (int)reply_u32(&reply);
+    entry->source.line = (int)reply_u32(&reply);
   }
-  line_table_sort(&method->lines);
+  method_translate_lines(method);
 }
 
 void type_load_lines(Type *type) {
@@ -45,19 +69,20 @@ void type_load_lines(Type *type) {
     if (claim_part(&methods->items[i], METHOD_LINES))
       tickets[i] = begin_about_method(&methods->items[i], JDWP_METHOD_LINE_TABLE);
   for (size_t i = 0; i < methods->count; i++)
-    if (tickets[i].id) read_lines(&methods->items[i], link_await(&type->target->link, tickets[i]));
+    if (tickets[i].id) read_lines(&methods->items[i], tickets[i]);
   free(tickets);
 }
 
 const LineTable *method_lines(Method *method) {
-  if (claim_part(method, METHOD_LINES)) read_lines(method, ask_about_method(method, JDWP_METHOD_LINE_TABLE));
+  if (claim_part(method, METHOD_LINES))
+    read_lines(method, begin_about_method(method, JDWP_METHOD_LINE_TABLE));
   return &method->lines;
 }
 
 const Variables *method_variables(Method *method) {
   if (!claim_part(method, METHOD_VARIABLES)) return &method->variables;
   Arena *arena = &method->holder->target->permanent;
-  Reply reply = ask_about_method(method, JDWP_METHOD_VARIABLE_TABLE);
+  Reply reply = await_part(method, METHOD_VARIABLES, begin_about_method(method, JDWP_METHOD_VARIABLE_TABLE));
   uint32_t argument_slots = reply_u32(&reply);
   method->variables.count = reply_count(&reply);
   method->variables.items = arena_array(arena, Variable, method->variables.count);
@@ -74,7 +99,7 @@ const Variables *method_variables(Method *method) {
 
 const Code *method_code(Method *method) {
   if (!claim_part(method, METHOD_CODE)) return &method->code;
-  Reply reply = ask_about_method(method, JDWP_METHOD_BYTECODES);
+  Reply reply = await_part(method, METHOD_CODE, begin_about_method(method, JDWP_METHOD_BYTECODES));
   uint32_t length;
   const uint8_t *bytes = reply_bytes(&reply, &length);
   method->code = (Code){arena_copy(&method->holder->target->permanent, bytes, length), length};
@@ -97,12 +122,8 @@ const char *method_result(const Method *method) {
 
 const char *method_describe(const Method *method, Arena *arena) {
   Texts parameters = method_parameters(method, arena);
-  const char *list = "";
-  vec_each (parameter, &parameters) {
-    list = arena_printf(arena, "%s%s%s", list, *list ? ", " : "",
-                        name_simple(signature_to_name(arena, *parameter)));
-  }
-  return arena_printf(arena, "%s(%s)", method->name, list);
+  vec_each (parameter, &parameters) *parameter = name_simple(signature_to_name(arena, *parameter));
+  return arena_printf(arena, "%s(%s)", method->name, join_texts(parameters.items, parameters.count, arena));
 }
 
 bool method_is_lambda(const Method *method) {
@@ -115,13 +136,18 @@ bool method_is_generated(Method *method) {
   return method_is_hidden(method) || strstr(holder, "$$") || strstr(holder, "$Proxy");
 }
 
-int location_line(Location location) {
-  int line = 0;
+SourceLine location_source(Location location) {
+  SourceLine source = {0};
   vec_each (entry, method_lines(location.method)) {
     if (entry->bci > location.bci) break;
-    line = entry->line;
+    source = entry->source;
   }
-  return method_has_code(location.method) ? line : 0;
+  return source;
+}
+
+const char *location_path(Location location) {
+  const char *mapped = location_source(location).path;
+  return mapped ? mapped : type_source_path(location.method->holder);
 }
 
 bool location_starts_line(Location location) {
@@ -144,7 +170,7 @@ Location reply_location(Target *target, Reply *reply) {
   uint32_t bci = reply_u64(reply);
   if (!type_id) return (Location){0};
   Type *type = type_declare(target, tag, type_id);
-  types_load(target, &type, 1, TYPE_NAME | TYPE_METHODS | TYPE_SOURCE);
+  types_load(target, &type, 1, TYPE_NAME | TYPE_METHODS | TYPE_SOURCE | TYPE_SOURCE_MAP);
   vec_each (method, &type->methods)
     if (method->id == method_id) return (Location){method, bci};
   return (Location){obsolete_method(type, method_id), bci};

@@ -21,7 +21,8 @@ void type_load_lines(Type *type);
 const LineTable *method_lines(Method *method);
 const Variables *method_variables(Method *method);
 const Code *method_code(Method *method);
-void line_table_sort(LineTable *lines);
+// Takes the class file's own lines in any order. Sorts them, and applies the class's source map.
+void method_translate_lines(Method *method);
 
 Texts method_parameters(const Method *method, Arena *arena);
 const char *method_result(const Method *method);
@@ -38,8 +39,12 @@ static inline bool method_is_hidden(const Method *method) { return strchr(method
 // Bridges, accessors, lambda proxies and the like, which have no source of their own.
 bool method_is_generated(Method *method);
 
-// Returns 0 if it is unknown.
-int location_line(Location location);
+// Its line is 0 if that is unknown.
+SourceLine location_source(Location location);
+static inline int location_line(Location location) { return location_source(location).line; }
+// The source file's path, such as com/acme/Shop.java, or NULL.
+const char *location_path(Location location);
+bool source_lines_equal(SourceLine a, SourceLine b);
 bool location_starts_line(Location location);
 static inline bool location_equals(Location a, Location b) { return a.method == b.method && a.bci == b.bci; }
 

@@ -5,6 +5,10 @@
 // A new object can be collected before our request to pin it arrives.
 enum { CREATION_ATTEMPTS = 5 };
 
+// JDWP sends a string only whole, and measuring it first takes two more requests. So of many strings, the
+// rest are measured only if one of the first few is huge.
+enum { HUGE_STRING_BYTES = 256 * KIB, STRINGS_SAMPLED = 8 };
+
 typedef struct Snapshot {
   Value object;
   Ticket ticket;
@@ -12,6 +16,7 @@ typedef struct Snapshot {
   FieldValues fields;
   const char *text;
   uint32_t length;
+  bool is_huge; // A string whose text is read only on demand.
 } Snapshot;
 
 typedef VEC(Snapshot *) Snapshots;
@@ -50,7 +55,8 @@ static bool holds_text(const Snapshot *snapshot) {
 static Ticket ask_for_contents(Target *target, Snapshot *snapshot) {
   Link *link = &target->link;
   uint64_t id = snapshot->object.object;
-  if (holds_text(snapshot)) return link_begin_about(link, JDWP_STRING_VALUE, id);
+  if (holds_text(snapshot))
+    return snapshot->is_huge ? (Ticket){0} : link_begin_about(link, JDWP_STRING_VALUE, id);
   if (!snapshot->type) return (Ticket){0};
   if (type_is_array(snapshot->type)) return link_begin_about(link, JDWP_ARRAY_LENGTH, id);
   snapshot->fields.count = list_instance_fields(snapshot->type, NULL);
@@ -76,6 +82,44 @@ static void read_contents(Target *target, Snapshot *snapshot) {
   }
 }
 
+static Type *string_type(Target *target) {
+  if (!target->string_type) target->string_type = target_find_type(target, SIGNATURE_STRING, NULL);
+  return target->string_type;
+}
+
+// Returns NULL where strings are laid out otherwise, as before Java 9.
+static Field *string_field(Target *target, const char *name, const char *signature) {
+  Field *field = string_type(target) ? type_find_field(target->string_type, name) : NULL;
+  return field && text_equals(field->signature, signature) ? field : NULL;
+}
+
+// Returns whether any is huge.
+static bool measure_strings(Target *target, Snapshot *const *strings, size_t count) {
+  Field *bytes = count ? string_field(target, "value", "[B") : NULL;
+  if (!bytes) return false;
+  Value *values = arena_array(&target->scratch, Value, count);
+  for (size_t i = 0; i < count; i++) values[i] = strings[i]->object;
+  values = objects_read_rows(target, values, count, &bytes, 1);
+  for (size_t i = 0; i < count; i++)
+    strings[i]->ticket = link_begin_about(&target->link, JDWP_ARRAY_LENGTH, values[i].object);
+  bool any = false;
+  for (size_t i = 0; i < count; i++) {
+    Reply reply = link_await(&target->link, strings[i]->ticket);
+    any |= strings[i]->is_huge = reply_u32(&reply) > HUGE_STRING_BYTES;
+  }
+  return any;
+}
+
+static void find_huge_strings(Target *target, const Snapshots *snapshots) {
+  Snapshots strings = {0};
+  vec_each (it, snapshots)
+    if (holds_text(*it)) vec_push(&strings, *it);
+  size_t sampled = MIN(strings.count, STRINGS_SAMPLED);
+  if (measure_strings(target, strings.items, sampled))
+    measure_strings(target, strings.items + sampled, strings.count - sampled);
+  vec_destroy(&strings);
+}
+
 void objects_prefetch(Target *target, const Value *values, size_t count) {
   Snapshots fresh = {0};
   for (size_t i = 0; i < count; i++) {
@@ -86,6 +130,7 @@ void objects_prefetch(Target *target, const Value *values, size_t count) {
     vec_push(&fresh, snapshot);
   }
   ask_for_types(target, &fresh);
+  find_huge_strings(target, &fresh);
   vec_each (it, &fresh) (*it)->ticket = ask_for_contents(target, *it);
   vec_each (it, &fresh)
     if ((*it)->ticket.id) read_contents(target, *it);
@@ -100,11 +145,7 @@ static const Snapshot *snapshot_of(Target *target, Value object) {
 }
 
 Type *object_type(Target *target, Value object) {
-  if (value_is_string(object)) {
-    if (!target->string_type) target->string_type = target_find_type(target, SIGNATURE_STRING, NULL);
-    return target->string_type;
-  }
-  return snapshot_of(target, object)->type;
+  return value_is_string(object) ? string_type(target) : snapshot_of(target, object)->type;
 }
 
 FieldValues object_fields(Target *target, Value object) { return snapshot_of(target, object)->fields; }
@@ -123,7 +164,34 @@ Value object_get_path(Target *target, Value object, const char *path) {
 }
 
 const char *object_text(Target *target, Value string) {
-  return string.text ? string.text : snapshot_of(target, string)->text;
+  if (string.text) return string.text;
+  Snapshot *snapshot = string_is_huge(target, string) ? map_get(&target->objects, string.object) : NULL;
+  if (snapshot && !snapshot->text) {
+    snapshot->ticket = link_begin_about(&target->link, JDWP_STRING_VALUE, string.object);
+    read_contents(target, snapshot);
+  }
+  return snapshot_of(target, string)->text;
+}
+
+bool string_is_huge(Target *target, Value string) { return snapshot_of(target, string)->is_huge; }
+
+static Value string_part(Target *target, Value string, const char *name, const char *signature) {
+  Field *field = string_is_huge(target, string) ? string_field(target, name, signature) : NULL;
+  return field ? field_read(field, string) : object_get(target, string, name);
+}
+
+size_t string_append_start(Target *target, Value string, size_t limit, Buffer *out) {
+  Value array = string_part(target, string, "value", "[B"), used = object_get(target, string, "count");
+  size_t stride = string_part(target, string, "coder", "B").integer ? 2 : 1;
+  size_t length = used.tag ? (uint32_t)used.integer : array_length(target, array) / stride;
+  ValueList bytes = array_read(target, array, 0, MIN(length, limit) * stride);
+  size_t count = bytes.count / stride;
+  uint16_t *units = arena_array(&target->scratch, uint16_t, count);
+  for (size_t i = 0; i < count; i++)
+    units[i] =
+        value_bits(bytes.items[i * stride]) | (stride == 2 ? value_bits(bytes.items[2 * i + 1]) << 8 : 0);
+  text_append_utf16(out, units, count, UTF8_MODIFIED);
+  return length;
 }
 
 Type *object_reflected_type(Target *target, Value class_object) {

@@ -16,7 +16,8 @@ typedef struct FieldValue {
 
 typedef LIST(FieldValue) FieldValues;
 
-// Caches the class and fields of each object, the text of each string and the length of each array.
+// Caches the class and fields of each object, the text of each string that is not huge, and the length of
+// each array.
 void objects_prefetch(Target *target, const Value *values, size_t count);
 
 // The run-time class; NULL for primitives, null and collected objects.
@@ -29,6 +30,11 @@ Value object_get(Target *target, Value object, const char *name);
 Value object_get_path(Target *target, Value object, const char *path);
 // The text of a string, or NULL.
 const char *object_text(Target *target, Value string);
+// Whether it is a string so long that only the part which is needed should be read, with string_append_start.
+bool string_is_huge(Target *target, Value string);
+// Appends up to `limit` characters of a huge string, a StringBuilder or a StringBuffer. Returns how many it
+// has.
+size_t string_append_start(Target *target, Value string, size_t limit, Buffer *out);
 // The type that a java.lang.Class stands for, or NULL.
 Type *object_reflected_type(Target *target, Value class_object);
 Value type_class_object(Type *type);

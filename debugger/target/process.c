@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { EXIT_POLL_MILLIS = 2, CANNOT_EXECUTE = 127 };
+enum { EXIT_POLL_MILLIS = 2, CANNOT_EXECUTE = 127, STREAM_COUNT = 3 };
 
 char *program_locate(const char *name) {
   if (strchr(name, '/')) return access(name, X_OK) ? NULL : realpath(name, NULL);
@@ -29,15 +29,19 @@ char *program_locate(const char *name) {
   return found;
 }
 
-static _Noreturn void become(const char *const *argv, int input, int output, pid_t parent) {
+static _Noreturn void become(const char *const *argv, const int *streams, const Redirection *redirection,
+                             pid_t parent) {
   // Ctrl-C does not reach a group of its own. That group is in the background, which must not stop it.
-  setpgid(0, 0);
-  signal(SIGTTIN, SIG_IGN);
-  signal(SIGTTOU, SIG_IGN);
+  if (!redirection->takes_terminal) {
+    setpgid(0, 0);
+    signal(SIGTTIN, SIG_IGN);
+    signal(SIGTTOU, SIG_IGN);
+  }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(CANNOT_EXECUTE);
-  if (input >= 0) dup2(input, STDIN_FILENO);
-  if (output >= 0) dup2(output, STDOUT_FILENO);
+  for (int fd = 0; fd < STREAM_COUNT; fd++)
+    if (streams[fd] >= 0) dup2(streams[fd], fd);
+  if (redirection->merges_errors) dup2(STDOUT_FILENO, STDERR_FILENO);
   execvp(argv[0], (char *const *)argv);
   _exit(CANNOT_EXECUTE);
 }
@@ -47,26 +51,32 @@ static bool open_stream(const char *path, int flags, int *fd, Error *error) {
   return !path || *fd >= 0 || error_set_errno(error, "Cannot open %s", path);
 }
 
+static bool open_output(OutputFile file, int *fd, Error *error) {
+  return open_stream(file.path, O_WRONLY | O_CREAT | (file.append ? O_APPEND : O_TRUNC), fd, error);
+}
+
 bool process_start(Process *process, const char *const *argv, const Redirection *redirection, Error *error) {
   *process = (Process){0};
   char *program = program_locate(argv[0]);
   if (!program) return error_set(error, "Cannot run %s: there is no such program", argv[0]);
   free(program);
-  int input = -1, output = -1, output_flags = O_WRONLY | O_CREAT | (redirection->append ? O_APPEND : O_TRUNC);
-  if (!open_stream(redirection->input, O_RDONLY, &input, error) ||
-      !open_stream(redirection->output, output_flags, &output, error))
+  int streams[STREAM_COUNT] = {-1, -1, -1};
+  if (!open_stream(redirection->input, O_RDONLY, &streams[STDIN_FILENO], error) ||
+      !open_output(redirection->output, &streams[STDOUT_FILENO], error) ||
+      !open_output(redirection->errors, &streams[STDERR_FILENO], error))
     goto out;
-  if (input < 0) input = relay_open(&process->relay);
+  if (streams[STDIN_FILENO] < 0 && !redirection->takes_terminal)
+    streams[STDIN_FILENO] = relay_open(&process->relay);
   pid_t parent = getpid(), child = fork();
-  if (child == 0) become(argv, input, output, parent);
+  if (child == 0) become(argv, streams, redirection, parent);
   if (child < 0) {
     error_set_errno(error, "Cannot run %s", argv[0]);
     relay_close(&process->relay);
   }
   process->pid = MAX(child, 0);
 out:
-  if (input >= 0) close(input);
-  if (output >= 0) close(output);
+  for (int fd = 0; fd < STREAM_COUNT; fd++)
+    if (streams[fd] >= 0) close(streams[fd]);
   return process->pid;
 }
 

@@ -6,10 +6,17 @@
 
 #include <sys/types.h>
 
-// Files for the standard streams. NULL shares ours.
-typedef struct Redirection {
-  const char *input, *output;
+typedef struct OutputFile {
+  const char *path;
   bool append;
+} OutputFile;
+
+// Files for the standard streams. A NULL path shares ours.
+typedef struct Redirection {
+  const char *input;
+  OutputFile output, errors;
+  bool merges_errors;  // They go where the output goes.
+  bool takes_terminal; // It uses ours directly, as an editor or a pager must, and gets Ctrl-C itself.
 } Redirection;
 
 // A zeroed Process is none.

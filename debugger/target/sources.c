@@ -10,9 +10,9 @@
 // Gradle's build/classes/java/main is this far below its project.
 enum { MAX_LEVELS_BELOW_PROJECT = 4 };
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define LAYOUTS                                                                                           \
-  "{.,src,test,src/*/java,src/*/kotlin,src/main,src/test,java,source,{target,build}/generated{-sources,/" \
+#define LAYOUTS                                                                                    \
+  "{.,src,test,src/*/java,src/*/kotlin,src/*/webapp,src/main,src/test,java,source,{target,build}/" \
+  "generated{-sources,/"                                                                           \
   "sources/*/java}/*}"
 
 typedef struct SourceRoot {
@@ -117,26 +117,6 @@ static const char *search(Sources *sources, const char *relative_path, bool fold
   return NULL;
 }
 
-const char *without_byte_order_mark(const char *text) {
-  return text + (text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
-}
-
-// A line ends with LF, CR or both (JLS 3.4).
-Texts split_lines(const char *text, Arena *arena) {
-  text = without_byte_order_mark(text);
-  size_t most = 1;
-  for (const char *at = text; *at; at++) most += *at == '\n' || *at == '\r';
-  Texts lines = {arena_array(arena, const char *, most), 0};
-  while (*text) {
-    size_t length = strcspn(text, "\r\n");
-    lines.items[lines.count++] = arena_strndup(arena, text, length);
-    text += length;
-    text += *text == '\r';
-    text += *text == '\n';
-  }
-  return lines;
-}
-
 // Small programs often keep a file outside the folders of its package. Its declaration tells it from a
 // namesake.
 static bool declares_package(Arena *arena, const char *text, const char *relative_path) {
@@ -148,13 +128,15 @@ static bool declares_package(Arena *arena, const char *text, const char *relativ
 }
 
 const SourceFile *sources_find(Sources *sources, const char *relative_path) {
+  // Class files are not trusted to point outside the roots.
+  if (!relative_path || strstr(relative_path, "../")) return NULL;
   SourceFile *file = text_map_get(&sources->files, relative_path);
   if (file) return file == &missing ? NULL : file;
   if (!sources->roots.count) gather_roots(sources);
   Buffer text = {0};
-  const char *slash = strrchr(relative_path, '/'), *name = slash ? slash + 1 : relative_path;
+  const char *name = file_name(relative_path);
   const char *path = search(sources, relative_path, false, &text);
-  if (!path && slash) {
+  if (!path && name != relative_path) {
     path = search(sources, name, true, &text);
     if (!declares_package(&sources->arena, buffer_text(&text), relative_path)) path = NULL;
   }
@@ -165,22 +147,6 @@ const SourceFile *sources_find(Sources *sources, const char *relative_path) {
   }
   buffer_destroy(&text);
   text_map_put(&sources->files, relative_path, file ? file : &missing);
-  return file;
-}
-
-const char *type_source_path(Type *type, Arena *arena) {
-  const char *file = type_source_file(type);
-  if (!file) return NULL;
-  const char *slash = strrchr(file, '/'), *package_end = strrchr(type->signature, '/');
-  int package_length = package_end ? (int)(package_end - type->signature) : 0;
-  return arena_printf(arena, "%.*s%s", package_length, type->signature + 1, slash ? slash + 1 : file);
-}
-
-const SourceFile *sources_of_type(Sources *sources, Type *type) {
-  Arena arena = {0};
-  const char *path = type_source_path(type, &arena);
-  const SourceFile *file = path && !strstr(path, "../") ? sources_find(sources, path) : NULL;
-  arena_destroy(&arena);
   return file;
 }
 

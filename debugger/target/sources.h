@@ -4,6 +4,7 @@
 #pragma once
 
 #include "debugger/target/class_path.h"
+#include "debugger/target/lines.h"
 
 typedef struct SourceFile {
   const char *name; // Without its folder.
@@ -28,13 +29,7 @@ void sources_set_java_home(Sources *sources, const char *java_home);
 void sources_refresh(Sources *sources);
 void sources_destroy(Sources *sources);
 
-// Takes a path such as "java/util/Map.java". Returns NULL if it is nowhere.
+// Takes a path such as "java/util/Map.java". Returns NULL if it is nowhere, or for NULL.
 const SourceFile *sources_find(Sources *sources, const char *relative_path);
-const SourceFile *sources_of_type(Sources *sources, Type *type);
-// The type's package as folders, then its file; NULL if the class does not name one.
-const char *type_source_path(Type *type, Arena *arena);
 // What the file imports, such as "java.util.*"; with `statics`, its static imports.
 Texts source_imports(const SourceFile *file, bool statics, Arena *arena);
-// Drops the lines' ends and a byte order mark.
-Texts split_lines(const char *text, Arena *arena);
-const char *without_byte_order_mark(const char *text);

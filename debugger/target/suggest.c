@@ -2,27 +2,7 @@
 
 #include "common/text.h"
 
-#include <ctype.h>
-
 enum { MAX_NAME_BYTES = 96 };
-
-// The edit distance, ignoring case, with a swap of neighbours as one edit.
-static size_t distance(const char *a, size_t a_length, const char *b, size_t b_length) {
-  uint8_t cost[MAX_NAME_BYTES + 1][MAX_NAME_BYTES + 1];
-  for (size_t i = 0; i <= a_length; i++) {
-    for (size_t j = 0; j <= b_length; j++) {
-      int least = (int)(i + j);
-      if (i && j) {
-        bool differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
-        least = MIN(MIN(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + differ);
-      }
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-        least = MIN(least, cost[i - 2][j - 2] + 1);
-      cost[i][j] = least;
-    }
-  }
-  return cost[a_length][b_length];
-}
 
 void suggest_consider(Suggestions *suggestions, const char *candidate) {
   size_t wanted_length = strlen(suggestions->wanted), length = strlen(candidate);
@@ -30,7 +10,7 @@ void suggest_consider(Suggestions *suggestions, const char *candidate) {
   if (MAX(length, wanted_length) > MAX_NAME_BYTES || length > wanted_length + allowed ||
       wanted_length > length + allowed)
     return;
-  size_t found = distance(suggestions->wanted, wanted_length, candidate, length);
+  size_t found = text_edit_distance(suggestions->wanted, candidate);
   if (found > allowed || text_equals(candidate, suggestions->wanted) ||
       (suggestions->count && found > suggestions->distance))
     return;

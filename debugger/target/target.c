@@ -30,6 +30,8 @@ void target_close(Target *target) {
   vec_destroy(&target->abandoned_calls);
   map_destroy(&target->kept);
   map_destroy(&target->types);
+  name_index_destroy(&target->types_by_name);
+  name_index_destroy(&target->types_by_file);
   map_destroy(&target->thread_numbers);
   arena_destroy(&target->permanent);
   free(target);
@@ -51,8 +53,10 @@ void target_forget_state(Target *target) {
 bool target_suspend(Target *target) {
   if (target->suspended) return true;
   target_forget_state(target);
-  target->suspended = link_call(&target->link, JDWP_VM_SUSPEND).ok;
-  return target->suspended;
+  Reply reply = link_call(&target->link, JDWP_VM_SUSPEND);
+  // A VM that is slow to answer will still obey.
+  target->suspended = reply.ok || reply.code == JDWP_ERROR_INTERRUPT;
+  return reply.ok;
 }
 
 void target_set_event_thread(Target *target, uint64_t thread) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "debugger/jdwp/value.h"
+#include "debugger/target/name_index.h"
 
 typedef struct Type Type;
 typedef VEC(Type *) Types;
@@ -41,6 +42,9 @@ typedef struct Target {
   Arena permanent; // Types and their members.
   Map types;
   Types listed_types; // Empty while unknown.
+  uint64_t listing;   // Counts those lists.
+  NameIndex types_by_name, types_by_file;
+  unsigned indexed_parts; // Of all the types in the list.
   Type *string_type;
   Map thread_numbers;
 

@@ -52,7 +52,8 @@ static int compare_numbers(const void *a, const void *b) {
   return ((const ThreadInfo *)a)->number - ((const ThreadInfo *)b)->number;
 }
 
-Threads target_threads(Target *target) {
+// With only their identifiers and numbers.
+static Threads list_threads(Target *target) {
   Reply reply = link_call(&target->link, JDWP_VM_ALL_THREADS);
   Threads threads = {.count = reply_count(&reply)};
   threads.items = arena_array(&target->scratch, ThreadInfo, threads.count + 1);
@@ -63,13 +64,19 @@ Threads target_threads(Target *target) {
     has_event_thread |= thread->id == target->event_thread;
   }
   if (!has_event_thread) threads.items[threads.count++].id = target->event_thread;
-  fill_in_threads(target, threads);
+  vec_each (thread, &threads) thread->number = thread_number(target, thread->id);
   vec_sort(&threads, compare_numbers);
   return threads;
 }
 
+Threads target_threads(Target *target) {
+  Threads threads = list_threads(target);
+  fill_in_threads(target, threads);
+  return threads;
+}
+
 uint64_t thread_by_number(Target *target, int number) {
-  Threads threads = target_threads(target);
+  Threads threads = list_threads(target);
   vec_each (thread, &threads)
     if (thread->number == number) return thread->id;
   error_set(target->error, "Unknown thread %d", number);
@@ -97,10 +104,14 @@ uint32_t thread_frame_count(Target *target, uint64_t thread) {
   return reply_u32(&reply);
 }
 
-static Stack *read_stack(Target *target, uint64_t thread, bool complete) {
+static Ticket ask_for_stack(Target *target, uint64_t thread, bool complete) {
   Ticket ticket = link_begin_about(&target->link, JDWP_THREAD_FRAMES, thread);
   link_put_u32(&target->link, 0);
   link_put_u32(&target->link, complete ? UINT32_MAX : 1);
+  return ticket;
+}
+
+static Stack *read_stack(Target *target, Ticket ticket, uint64_t thread, bool complete) {
   Reply reply = link_await(&target->link, ticket);
   Stack *stack = arena_new(&target->scratch, Stack);
   *stack = (Stack){.count = reply_count(&reply), .complete = complete};
@@ -114,11 +125,18 @@ static Stack *read_stack(Target *target, uint64_t thread, bool complete) {
   return stack;
 }
 
+void threads_prefetch_stacks(Target *target, Threads threads) {
+  Ticket *tickets = arena_array(&target->scratch, Ticket, threads.count);
+  for (size_t i = 0; i < threads.count; i++) tickets[i] = ask_for_stack(target, threads.items[i].id, true);
+  for (size_t i = 0; i < threads.count; i++) read_stack(target, tickets[i], threads.items[i].id, true);
+}
+
 static const StackEntry *find_entry(Target *target, Frame frame) {
   const AbandonedCall *call = thread_abandoned_call(target, frame.thread);
   bool needs_all = frame.level > 0 || call;
   Stack *stack = map_get(&target->stacks, frame.thread);
-  if (!stack || (needs_all && !stack->complete)) stack = read_stack(target, frame.thread, needs_all);
+  if (!stack || (needs_all && !stack->complete))
+    stack = read_stack(target, ask_for_stack(target, frame.thread, needs_all), frame.thread, needs_all);
   size_t hidden = call && stack->count > call->frame_count ? stack->count - call->frame_count : 0;
   if (frame.level + hidden < stack->count) return &stack->entries[frame.level + hidden];
   if (!target->link.lost) error_set(target->error, "No such frame");

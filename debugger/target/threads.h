@@ -30,6 +30,8 @@ int thread_number(Target *target, uint64_t thread);
 // Returns 0 with an error if no live thread has it.
 uint64_t thread_by_number(Target *target, int number);
 
+// Reads their stacks in one exchange, where the functions below would make one for each.
+void threads_prefetch_stacks(Target *target, Threads threads);
 // The frames of an abandoned call are hidden here and in all that follows.
 uint32_t thread_frame_count(Target *target, uint64_t thread);
 // Its method is NULL if there is no such frame.

@@ -1,6 +1,8 @@
 #include "debugger/target/types.h"
 
 #include "common/text.h"
+#include "debugger/jdwp/interrupt.h"
+#include "debugger/target/lines.h"
 
 static void read_name(Type *type, Reply *reply) {
   Arena *arena = &type->target->permanent;
@@ -25,34 +27,40 @@ static void read_interfaces(Type *type, Reply *reply) {
   type->interfaces = (TypeList){interfaces, count};
 }
 
-static void read_fields(Type *type, Reply *reply) {
+// A method is described just as a field is.
+static Fields read_members(Type *type, Reply *reply, IdKind kind) {
   Arena *arena = &type->target->permanent;
-  type->fields.count = reply_count(reply);
-  type->fields.items = arena_array(arena, Field, type->fields.count);
-  vec_each (field, &type->fields) {
-    field->holder = type;
-    field->id = reply_id(reply, ID_FIELD);
-    field->name = reply_string(reply, arena);
-    field->signature = reply_string(reply, arena);
-    field->modifiers = reply_u32(reply);
+  Fields members = {.count = reply_count(reply)};
+  members.items = arena_array(kind == ID_FIELD ? arena : &type->target->scratch, Field, members.count);
+  vec_each (member, &members) {
+    member->holder = type;
+    member->id = reply_id(reply, kind);
+    member->name = reply_string(reply, arena);
+    member->signature = reply_string(reply, arena);
+    member->modifiers = reply_u32(reply);
   }
+  return members;
 }
 
+static void read_fields(Type *type, Reply *reply) { type->fields = read_members(type, reply, ID_FIELD); }
+
 static void read_methods(Type *type, Reply *reply) {
-  Arena *arena = &type->target->permanent;
-  type->methods.count = reply_count(reply);
-  type->methods.items = arena_array(arena, Method, type->methods.count);
-  vec_each (method, &type->methods) {
-    method->holder = type;
-    method->id = reply_id(reply, ID_METHOD);
-    method->name = reply_string(reply, arena);
-    method->signature = reply_string(reply, arena);
-    method->modifiers = reply_u32(reply);
-  }
+  Fields members = read_members(type, reply, ID_METHOD);
+  type->methods = (Methods){arena_array(&type->target->permanent, Method, members.count), 0};
+  vec_each (it, &members)
+    type->methods.items[type->methods.count++] =
+        (Method){it->id, type, it->name, it->signature, .modifiers = it->modifiers};
 }
 
 static void read_source(Type *type, Reply *reply) {
-  if (reply->ok) type->source_file = reply_string(reply, &type->target->permanent);
+  if (reply->ok)
+    type_set_source_file(type, &type->target->permanent, reply_string(reply, &type->target->scratch));
+}
+
+static void read_source_map(Type *type, Reply *reply) {
+  const char *text = reply_string(reply, &type->target->scratch);
+  type->source_map =
+      source_map_parse(text, type->source_path ? type->source_path : "", &type->target->permanent);
 }
 
 static void read_loader(Type *type, Reply *reply) { type->loader = reply_id(reply, ID_OBJECT); }
@@ -68,6 +76,7 @@ static const struct PartReader {
     {TYPE_FIELDS, JDWP_TYPE_FIELDS, read_fields},
     {TYPE_METHODS, JDWP_TYPE_METHODS, read_methods},
     {TYPE_SOURCE, JDWP_TYPE_SOURCE_FILE, read_source},
+    {TYPE_SOURCE_MAP, JDWP_TYPE_SOURCE_DEBUG_EXTENSION, read_source_map},
     {TYPE_LOADER, JDWP_TYPE_CLASS_LOADER, read_loader},
 };
 
@@ -95,8 +104,8 @@ void types_load(Target *target, Type *const *types, size_t count, unsigned parts
   vec_destroy(&requests);
 }
 
-static Type *with_part(Type *type, TypePart part) {
-  if (!(type->known_parts & part)) types_load(type->target, &type, 1, part);
+static Type *with_part(Type *type, unsigned part) {
+  if (part & ~type->known_parts) types_load(type->target, &type, 1, part);
   return type;
 }
 
@@ -106,6 +115,11 @@ void type_set_signature(Type *type, Arena *arena, const char *signature) {
   type->known_parts |= TYPE_NAME;
 }
 
+void type_set_source_file(Type *type, Arena *arena, const char *file) {
+  const char *name = type->signature + (*type->signature != 0);
+  type->source_path = arena_printf(arena, "%.*s%s", (int)(file_name(name) - name), name, file_name(file));
+}
+
 Type *type_declare(Target *target, uint8_t tag, uint64_t id) {
   Type *type = map_get(&target->types, id);
   if (type) return type;
@@ -113,7 +127,7 @@ Type *type_declare(Target *target, uint8_t tag, uint64_t id) {
   *type = (Type){.target = target, .id = id, .tag = tag, .signature = "L?;", .name = "?"};
   if (tag != JDWP_TYPE_TAG_CLASS) type->known_parts |= TYPE_SUPER;
   if (tag == JDWP_TYPE_TAG_ARRAY)
-    type->known_parts |= TYPE_INTERFACES | TYPE_FIELDS | TYPE_METHODS | TYPE_SOURCE;
+    type->known_parts |= TYPE_INTERFACES | TYPE_FIELDS | TYPE_METHODS | TYPE_SOURCE | TYPE_SOURCE_MAP;
   map_put(&target->types, id, type);
   return type;
 }
@@ -134,15 +148,55 @@ static bool is_usable(const Type *type, uint32_t status) {
 const Types *target_types(Target *target) {
   if (target->listed_types.count) return &target->listed_types;
   Reply reply = link_call(&target->link, JDWP_VM_ALL_CLASSES);
+  target->listing++;
+  target->indexed_parts = 0;
   for (uint32_t left = reply_count(&reply); left && reply.ok; left--) {
     Type *type = reply_declared_type(target, &reply);
     if (type->known_parts & TYPE_NAME)
       reply_bytes(&reply, &(uint32_t){0});
     else
       read_name(type, &reply);
-    if (is_usable(type, reply_u32(&reply))) vec_push(&target->listed_types, type);
+    if (!is_usable(type, reply_u32(&reply))) continue;
+    vec_push(&target->listed_types, type);
+    type->listing = target->listing;
   }
   return &target->listed_types;
+}
+
+static void index_type(Target *target, Type *type, unsigned parts) {
+  unsigned fresh = parts & type->known_parts & ~type->indexed_parts;
+  type->indexed_parts |= fresh;
+  if ((fresh & TYPE_NAME) && !type_is_array(type))
+    name_index_add_class(&target->types_by_name, type->name, type);
+  if ((fresh & TYPE_SOURCE) && type->source_path)
+    name_index_add(&target->types_by_file, file_name(type->source_path), type);
+  if (!(fresh & TYPE_SOURCE_MAP)) return;
+  vec_each (path, &type->source_map.paths) name_index_add(&target->types_by_file, file_name(*path), type);
+}
+
+static void index_types(Target *target, unsigned parts) {
+  const Types *all = target_types(target);
+  if (!(parts & ~target->indexed_parts)) return;
+  types_load(target, all->items, all->count, parts);
+  vec_each (type, all) index_type(target, *type, parts);
+  if (!interrupt_pending()) target->indexed_parts |= parts;
+}
+
+// The indexes still have the types that were unloaded.
+static void append_listed(const Target *target, const IndexList *list, Types *out) {
+  each_indexed (entry, list)
+    if (((Type *)entry->item)->listing == target->listing) vec_push(out, (Type *)entry->item);
+}
+
+void target_types_named(Target *target, const char *written, Types *out) {
+  index_types(target, TYPE_NAME);
+  append_listed(target, name_index_get_classes(&target->types_by_name, written), out);
+}
+
+// No compiler maps lines to a Java file, so those are found without asking every class for its map.
+void target_types_from_file(Target *target, const char *name, Types *out) {
+  index_types(target, text_ends_with(name, ".java") ? TYPE_SOURCE : TYPE_SOURCE | TYPE_SOURCE_MAP);
+  append_listed(target, name_index_get(&target->types_by_file, name), out);
 }
 
 Type *target_find_type(Target *target, const char *signature, Type *context) {
@@ -163,7 +217,10 @@ Type *type_super(Type *type) { return with_part(type, TYPE_SUPER)->super; }
 const TypeList *type_interfaces(Type *type) { return &with_part(type, TYPE_INTERFACES)->interfaces; }
 const Fields *type_fields(Type *type) { return &with_part(type, TYPE_FIELDS)->fields; }
 const Methods *type_methods(Type *type) { return &with_part(type, TYPE_METHODS)->methods; }
-const char *type_source_file(Type *type) { return with_part(type, TYPE_SOURCE)->source_file; }
+const char *type_source_path(Type *type) { return with_part(type, TYPE_SOURCE)->source_path; }
+const SourceMap *type_source_map(Type *type) {
+  return &with_part(type, TYPE_SOURCE | TYPE_SOURCE_MAP)->source_map;
+}
 uint64_t type_loader(Type *type) { return with_part(type, TYPE_LOADER)->loader; }
 
 bool type_is_initialized(Type *type) {

@@ -5,15 +5,10 @@
 #pragma once
 
 #include "common/access_flags.h"
+#include "debugger/target/lists.h"
 #include "debugger/target/signature.h"
+#include "debugger/target/source_map.h"
 #include "debugger/target/target.h"
-
-// A counted array that vec_each can walk.
-#define LIST(Item) \
-  struct {         \
-    Item *items;   \
-    size_t count;  \
-  }
 
 typedef struct Field {
   uint64_t id;
@@ -24,7 +19,7 @@ typedef struct Field {
 
 typedef struct LineEntry {
   uint32_t bci;
-  int line;
+  SourceLine source;
 } LineEntry;
 
 typedef struct Variable {
@@ -36,7 +31,6 @@ typedef struct Variable {
 typedef LIST(LineEntry) LineTable;
 typedef LIST(Variable) Variables;
 typedef LIST(const uint8_t) Code;
-typedef LIST(const char *) Texts;
 
 // methods.h has the accessors for the parts that are read on demand.
 typedef struct Method {
@@ -62,7 +56,8 @@ typedef enum TypePart {
   TYPE_METHODS = 16,
   TYPE_SOURCE = 32,
   TYPE_LOADER = 64,
-  TYPE_ALL_PARTS = 127,
+  TYPE_SOURCE_MAP = 128, // Only with TYPE_NAME and TYPE_SOURCE.
+  TYPE_ALL_PARTS = 255,
 } TypePart;
 
 struct Type {
@@ -78,7 +73,10 @@ struct Type {
   TypeList interfaces, lineage;
   Fields fields;
   Methods methods;
-  const char *source_file;
+  const char *source_path;
+  SourceMap source_map;
+  uint64_t listing; // The last of the target's lists of types that had it.
+  unsigned indexed_parts;
   uint64_t loader;
   struct NameBinding *bindings; // What class names meant in this class; the expression layer's cache.
 };
@@ -90,11 +88,16 @@ Type *type_declare(Target *target, uint8_t tag, uint64_t id);
 // Reads a tag and an identifier, and declares that type.
 Type *reply_declared_type(Target *target, Reply *reply);
 void type_set_signature(Type *type, Arena *arena, const char *signature);
+void type_set_source_file(Type *type, Arena *arena, const char *file);
 // Reads parts of many types in one exchange.
 void types_load(Target *target, Type *const *types, size_t count, unsigned parts);
 
 // Every prepared type.
 const Types *target_types(Target *target);
+// Each appends some of those: the ones that a name may mean, with the classes nested in them; and the ones
+// that have code from a file of this name. The caller checks the rest of the name.
+void target_types_named(Target *target, const char *written, Types *out);
+void target_types_from_file(Target *target, const char *name, Types *out);
 // Returns a loaded type, or NULL. Among several of that name, it prefers one from the loader of `context`.
 Type *target_find_type(Target *target, const char *signature, Type *context);
 
@@ -105,8 +108,9 @@ const TypeList *type_lineage(Type *type);
 // Those that the type itself declares.
 const Fields *type_fields(Type *type);
 const Methods *type_methods(Type *type);
-// The bare file name, or NULL.
-const char *type_source_file(Type *type);
+// The type's package as folders, then its file; NULL if the class does not name one.
+const char *type_source_path(Type *type);
+const SourceMap *type_source_map(Type *type);
 uint64_t type_loader(Type *type);
 bool type_is_initialized(Type *type);
 

@@ -207,16 +207,3 @@ Value value_unbox(Target *target, Value value) {
   Type *type = value_is_object(value) && !value_is_string(value) ? object_type(target, value) : NULL;
   return type && primitive_by_box(type->signature) ? object_get(target, value, "value") : value;
 }
-
-size_t string_builder_append(Target *target, Value builder, size_t limit, Buffer *out) {
-  size_t length = (uint32_t)object_get(target, builder, "count").integer;
-  size_t stride = object_get(target, builder, "coder").integer ? 2 : 1;
-  ValueList bytes = array_read(target, object_get(target, builder, "value"), 0, MIN(length, limit) * stride);
-  size_t count = bytes.count / stride;
-  uint16_t *units = arena_array(&target->scratch, uint16_t, count);
-  for (size_t i = 0; i < count; i++)
-    units[i] =
-        value_bits(bytes.items[i * stride]) | (stride == 2 ? value_bits(bytes.items[2 * i + 1]) << 8 : 0);
-  text_append_utf16(out, units, count, UTF8_MODIFIED);
-  return length;
-}

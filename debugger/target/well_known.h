@@ -8,5 +8,3 @@
 bool well_known_append(Target *target, Value object, Buffer *out);
 // The primitive inside a wrapper such as Integer; any other value is returned as it is.
 Value value_unbox(Target *target, Value value);
-// Appends up to `limit` characters of a StringBuilder or StringBuffer, and returns how many it has.
-size_t string_builder_append(Target *target, Value builder, size_t limit, Buffer *out);

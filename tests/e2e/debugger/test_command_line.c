@@ -1,7 +1,6 @@
 // Options, exit statuses, command files, source programs and the finding of sources.
+#include "common/text.h"
 #include "tests/e2e/debugger/transcript.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static void write_file(const char *name, const char *text) {
   assert_status(run("sh", "-c", "mkdir -p \"$(dirname \"$1\")\"", "sh", name), 0);
@@ -81,6 +80,34 @@ TEST_ON_BOTH(the_program_reads_piped_and_redirected_input) {
   assert_string_equal(read_text(scratch_path("out.txt")), "ready <a\ngot from a file\n");
 }
 
+TEST(the_program_gets_its_environment_and_a_file_for_errors) {
+  Outcome outcome = run_batch(&ON_CJVM, "-ex", "run 2>errors.txt", "-ex", "run x2>both.txt 2>&1", "-ex",
+                              "show args", "-ex", "quit 40 + 2", "Absent");
+  assert_status(outcome, 42);
+  assert_matches(outcome.out, "[Program exited with code 1]\n[Program exited with code 1]\nargs [...] x2\n");
+  assert_contains(read_text(scratch_path("errors.txt")), "Could not find or load main class Absent");
+  assert_contains(read_text(scratch_path("both.txt")), "Could not find or load main class Absent");
+  outcome = run_batch(&ON_CJVM, "-ex", "set environment GREETING = good day", "-ex", "start", "-ex",
+                      "print System.getenv(\"GREETING\")", "--args", "Shop");
+  assert_contains(outcome.out, "$1 = \"good day\"");
+}
+
+TEST(an_old_stack_trace_keeps_its_lines_after_a_reload) {
+  write_file("old/Main.java",
+             "public class Main {\n"
+             "  static Throwable make() { return new Throwable(); }\n"
+             "  public static void main(String[] args) {\n"
+             "    Throwable before = make();\n"
+             "    Throwable after = make();\n"
+             "    System.out.println(before.getStackTrace()[0] + \" \" + after.getStackTrace()[0]);\n"
+             "  }\n"
+             "}\n");
+  Outcome outcome =
+      run_batch(&ON_CJVM, "-ex", "tbreak 5", "-ex", "run", "-ex", "shell sed -i '1s/$/\\n\\n/' old/Main.java",
+                "-ex", "reload", "-ex", "continue", "old/Main.java");
+  assert_contains(outcome.out, "Main.make(Main.java:2) Main.make(Main.java:4)");
+}
+
 TEST_ON_BOTH(a_source_file_is_compiled_and_reloaded) {
   write_file("app/acme/Main.java", "package acme;\n"
                                    "public class Main {\n"
@@ -138,6 +165,8 @@ int main(void) {
       cmocka_unit_test(only_the_users_own_init_file_is_read),
       cmocka_unit_test(saving_breakpoints_spares_other_files),
       BOTH_TESTS(the_program_reads_piped_and_redirected_input),
+      cmocka_unit_test(the_program_gets_its_environment_and_a_file_for_errors),
+      cmocka_unit_test(an_old_stack_trace_keeps_its_lines_after_a_reload),
       BOTH_TESTS(a_source_file_is_compiled_and_reloaded),
       cmocka_unit_test(sources_are_found_in_build_layouts_and_archives),
   };

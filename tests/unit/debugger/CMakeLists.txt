@@ -1,0 +1,1 @@
+add_cmocka_tests(debugger LIBRARIES debugger)
