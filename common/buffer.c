@@ -27,8 +27,12 @@ void buffer_printf(Buffer *buffer, const char *format, ...) {
 void buffer_vprintf(Buffer *buffer, const char *format, va_list args) {
   va_list again;
   va_copy(again, args);
-  int length = vsnprintf(NULL, 0, format, args);
-  if (length > 0) vsnprintf(buffer_extend(buffer, length), (size_t)length + 1, format, again);
+  char first_try[256]; // Formatting is slower still when the text does not fit.
+  int length = vsnprintf(first_try, sizeof first_try, format, args);
+  if (length >= (int)sizeof first_try)
+    vsnprintf(buffer_extend(buffer, length), (size_t)length + 1, format, again);
+  else if (length > 0)
+    buffer_append(buffer, first_try, length);
   va_end(again);
 }
 

@@ -19,6 +19,8 @@ enum {
   MAX_ARRAY_LENGTH = INT32_MAX - 2,
 };
 
+#define HEAP_SPACE "Java heap space"
+
 static size_t sample_mean_bytes; // 0 while nothing is sampled.
 
 uint64_t heap_allocated_bytes(const Thread *t) {
@@ -115,29 +117,34 @@ static Object *make_object(Thread *t, char *memory, Class *cls, size_t size_byte
   return object;
 }
 
+// With the world stopped, which it resumes.
 static Object *allocate_after_collecting(Thread *t, Class *cls, size_t size_bytes, int32_t length) {
-  const char *failure = "Java heap space";
-  Object *object = NULL;
-  if (world_stop_for_collection(t)) {
-    char *memory = collect_and_claim(t, size_bytes, &failure);
-    if (memory) object = make_object(t, memory, cls, size_bytes, length);
-    world_resume(t);
-  } else {
-    char *memory = heap_claim_without_collecting(size_bytes);
-    if (memory) object = make_object(t, memory, cls, size_bytes, length);
-  }
+  const char *failure = HEAP_SPACE;
+  critical_regions_await(t);
+  char *memory = collect_and_claim(t, size_bytes, &failure);
+  Object *object = memory ? make_object(t, memory, cls, size_bytes, length) : NULL;
+  world_resume_lazily(t);
   if (!object) throw_out_of_memory(t, failure);
   return object;
+}
+
+static Object *allocate_without_collecting(Thread *t, Class *cls, size_t size_bytes, int32_t length) {
+  char *memory = heap_claim_without_collecting(size_bytes);
+  if (!memory) throw_out_of_memory(t, HEAP_SPACE);
+  return memory ? make_object(t, memory, cls, size_bytes, length) : NULL;
 }
 
 Object *heap_allocate_slowly(Thread *t, Class *cls, size_t size_bytes, int32_t length) {
   static uint64_t stress_count;
   if (UNLIKELY(flags.StressGC) && fetch_add(&stress_count, 1) % flags.StressGCInterval == 0)
     collect_under_stress(t);
-  char *memory = claim_in_tlab(t, size_bytes);
-  if (!memory) memory = heap_claim(size_bytes);
-  if (!memory) return allocate_after_collecting(t, cls, size_bytes, length);
-  return make_object(t, memory, cls, size_bytes, length);
+  for (;;) {
+    char *memory = claim_in_tlab(t, size_bytes) ?: heap_claim(size_bytes);
+    if (memory) return make_object(t, memory, cls, size_bytes, length);
+    if (!critical_regions_can_end(t)) return allocate_without_collecting(t, cls, size_bytes, length);
+    // A thread that stops the world first is probably collecting.
+    if (world_try_stop(t)) return allocate_after_collecting(t, cls, size_bytes, length);
+  }
 }
 
 Object *heap_allocate_array(Thread *t, Class *array_class, int32_t length) {

@@ -6,6 +6,9 @@
 // Stops the world at a moment when no thread is in a critical region. Returns false, having stopped nothing,
 // if waiting for that would never end.
 bool world_stop_for_collection(Thread *t);
+// What that does before and after it stops the world.
+bool critical_regions_can_end(const Thread *t);
+void critical_regions_await(Thread *t);
 
 // With the world stopped that way. Returns zeroed memory for an object, or NULL and the OutOfMemoryError's
 // message.

@@ -32,10 +32,12 @@ static bool any_thread_is_inside(void) {
   return false;
 }
 
-bool world_stop_for_collection(Thread *t) {
-  if (t->tlab.critical_depth || (world_is_stopped_by(t) && any_thread_is_inside())) return false;
-  world_stop(t);
-  if (LIKELY(!any_thread_is_inside())) return true;
+bool critical_regions_can_end(const Thread *t) {
+  return !t->tlab.critical_depth && !(world_is_stopped_by(t) && any_thread_is_inside());
+}
+
+void critical_regions_await(Thread *t) {
+  if (LIKELY(!any_thread_is_inside())) return;
   fetch_add(&collections_waiting, 1);
   do {
     uint32_t seen = load_ordered(&departures);
@@ -44,5 +46,11 @@ bool world_stop_for_collection(Thread *t) {
     world_stop(t);
   } while (any_thread_is_inside());
   if (fetch_add(&collections_waiting, -1) == 1) futex_wake_all(&collections_waiting);
+}
+
+bool world_stop_for_collection(Thread *t) {
+  if (!critical_regions_can_end(t)) return false;
+  world_stop(t);
+  critical_regions_await(t);
   return true;
 }

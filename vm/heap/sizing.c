@@ -5,6 +5,7 @@
 #include "vm/os/limits.h"
 #include "vm/os/memory.h"
 #include "vm/runtime/flags.h"
+#include "vm/runtime/thread.h"
 
 #include <stdio.h>
 
@@ -151,8 +152,19 @@ static bool is_worth_growing(int64_t work_nanos) {
   return work_nanos_at_this_size / 2 > (int64_t)(eden_goal_bytes * GROWTH_NANOS_PER_MIB / MIB);
 }
 
+// Each thread that was running has had to be put to sleep, and must be woken.
+static int64_t stopping_cost_nanos(void) {
+  enum { SWITCH_NANOS = 10000 };
+  int64_t count = 0;
+  each_thread (thread) count += load_relaxed(&thread->state) == THREAD_STOPPED;
+  return count * SWITCH_NANOS;
+}
+
 static void choose_eden_goal(int64_t pause_nanos, int64_t work_nanos, int64_t period_nanos) {
-  double share = (double)pause_nanos / (double)MAX(period_nanos, 1), goal = time_share_goal();
+  int64_t stopping_nanos = stopping_cost_nanos();
+  work_nanos += stopping_nanos;
+  double share = (double)(pause_nanos + stopping_nanos) / (double)MAX(period_nanos, 1),
+         goal = time_share_goal();
   young_time_share = (young_time_share * 3 + share) / 4;
   int64_t longest_nanos = flags.MaxGCPauseMillis ? flags.MaxGCPauseMillis * NANOS_PER_MILLI : INT64_MAX;
   size_t size_bytes = eden_goal_bytes;
@@ -187,7 +199,7 @@ static size_t capacity_with_free(size_t used_bytes, int64_t free_percentage) {
 void sizing_after_full(size_t request_bytes, int64_t start_nanos) {
   int64_t now = monotonic_nanos();
   double period = (double)MAX(now - last_full_end_nanos, 1), share = (double)(now - start_nanos) / period;
-  size_t used = space_used_bytes(&spaces.old);
+  size_t live = space_used_bytes(&spaces.old), used = live;
   if (request_bytes <= heap_bytes() - used) used += request_bytes;
 
   bool futile = request_bytes &&
@@ -195,8 +207,9 @@ void sizing_after_full(size_t request_bytes, int64_t start_nanos) {
                 heap_bytes() - used < percent_of(heap_bytes(), (double)flags.GCHeapFreeLimit);
   sizing.futile_collections = futile ? sizing.futile_collections + 1 : 0;
 
-  size_t least = capacity_with_free(used, flags.MinHeapFreeRatio);
-  size_t most = capacity_with_free(used, flags.MaxHeapFreeRatio);
+  // A huge array gets no margin until it has shown that it lives on.
+  size_t least = capacity_with_free(live, flags.MinHeapFreeRatio) + (used - live);
+  size_t most = capacity_with_free(live, flags.MaxHeapFreeRatio) + (used - live);
   bool too_slow = request_bytes && share > time_share_goal();
   size_t goal = too_slow ? most : clamp(sizing.old_capacity_bytes, least, most);
   // A collection that the program asked for is the time to shrink eden too.

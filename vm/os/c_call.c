@@ -13,7 +13,6 @@
 #define REGISTERS(a) WORDS_4(a->words), WORDS_4(a->words + 4), REALS_4(a->reals), REALS_4(a->reals + 4)
 #endif
 
-typedef uint64_t (*WordFunction)(uint64_t, ...);
 typedef double (*RealFunction)(uint64_t, ...);
 
 static inline uint64_t bits_of(double value) {

@@ -40,5 +40,7 @@ static inline void c_push_real(CArguments *a, uint64_t bits) {
     a->stack[a->stack_count++] = bits;
 }
 
+typedef uint64_t (*WordFunction)(uint64_t, ...);
+
 // Returns the bits of the integer result register, or of the floating-point one.
 uint64_t c_call(void *function, const CArguments *arguments, bool returns_real);

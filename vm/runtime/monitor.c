@@ -121,22 +121,23 @@ static void grow_lock_stack(Thread *t) {
   t->locks_end = t->locks + capacity;
 }
 
-static void push_lock(Thread *t, Object *object, const void *frame) {
+static void push_lock(Thread *t, HeldLock lock) {
   if (t->locks_top == t->locks_end) grow_lock_stack(t);
-  *t->locks_top++ = (HeldLock){object, frame};
+  *t->locks_top++ = lock;
 }
 
-// The newest entry for the object before `end`, or NULL.
-static HeldLock *find_lock(const Thread *t, HeldLock *end, const Object *object) {
-  while (end > t->locks)
-    if ((--end)->object == object) return end;
+// The newest entry for the object, or NULL.
+static HeldLock *find_lock(const Thread *t, const Object *object) {
+  for (HeldLock *held = t->locks_top; held > t->locks;)
+    if ((--held)->object == object) return held;
   return NULL;
 }
 
 void monitor_enter(Thread *t, Object *object, const void *frame) {
   if (monitor_try_enter(t, object, frame)) return;
-  if (find_lock(t, t->locks_top, object) || spin_for(object, LOCK_THIN)) {
-    push_lock(t, object, frame);
+  bool is_first = !find_lock(t, object);
+  if (!is_first || spin_for(object, LOCK_THIN)) {
+    push_lock(t, (HeldLock){object, frame, is_first});
     return;
   }
   HANDLE_SCOPE(t);
@@ -146,15 +147,15 @@ void monitor_enter(Thread *t, Object *object, const void *frame) {
   t->contended = object;
   if (hooks.monitor_contended) hooks.monitor_contended(t, handle, false);
   block_until_entered(t, handle);
-  push_lock(t, *handle, frame);
+  push_lock(t, (HeldLock){*handle, frame, true});
   thread_set_status(t, before);
   if (hooks.monitor_contended) hooks.monitor_contended(t, handle, true);
 }
 
 bool monitor_exit(Thread *t, Object *object) {
-  HeldLock *held = find_lock(t, t->locks_top, object);
+  HeldLock *held = find_lock(t, object);
   if (!held) return false;
-  if (!find_lock(t, held, object)) release(object);
+  if (held->is_first) release(object);
   memmove(held, held + 1, (--t->locks_top - held) * sizeof *held);
   return true;
 }
@@ -200,7 +201,7 @@ static bool wait_for_notice(Thread *t, Handle object, int64_t timeout_millis) {
 }
 
 bool monitor_wait(Thread *t, Handle object, int64_t timeout_millis) {
-  if (!find_lock(t, t->locks_top, *object)) return throw_illegal_monitor_state(t);
+  if (!find_lock(t, *object)) return throw_illegal_monitor_state(t);
   if (hooks.monitor_waiting) hooks.monitor_waiting(t, object, timeout_millis);
   if (!thread_is_interrupted(t)) {
     if (wait_for_notice(t, object, timeout_millis)) return true;
@@ -211,7 +212,7 @@ bool monitor_wait(Thread *t, Handle object, int64_t timeout_millis) {
 }
 
 bool monitor_notify(Thread *t, Object *object, bool all) {
-  if (!find_lock(t, t->locks_top, object)) return throw_illegal_monitor_state(t);
+  if (!find_lock(t, object)) return throw_illegal_monitor_state(t);
   if (!object_peek_hash(object)) return true; // Waiting would have given it a hash.
   Bucket *bucket = bucket_of(object);
   LOCK_SCOPE(&bucket->lock);

@@ -22,24 +22,21 @@ static inline bool monitor_swap_bits(const Thread *t, Object *object, uint32_t f
 }
 
 // The fast paths, which compiled code mirrors. A repeated acquisition is one more entry on the lock stack;
-// only the last entry for an object releases its monitor. Both are leaves that return false when they did
+// Both are leaves that return false when they did
 // nothing.
 static inline bool monitor_try_enter(Thread *t, Object *object, const void *frame) {
   if (UNLIKELY(t->locks_top == t->locks_end)) return false;
   // The stack begins after an entry for no object.
-  if (t->locks_top[-1].object != object && !monitor_swap_bits(t, object, LOCK_FREE, LOCK_THIN)) return false;
-  *t->locks_top++ = (HeldLock){object, frame};
+  bool is_first = t->locks_top[-1].object != object;
+  if (is_first && !monitor_swap_bits(t, object, LOCK_FREE, LOCK_THIN)) return false;
+  *t->locks_top++ = (HeldLock){object, frame, is_first};
   return true;
 }
 
 static inline bool monitor_try_exit(Thread *t, Object *object) {
   HeldLock *top = t->locks_top - 1;
   if (UNLIKELY(top->object != object)) return false;
-  if (top[-1].object != object) {
-    for (const HeldLock *held = t->locks; held < top; held++)
-      if (held->object == object) return false;
-    if (!monitor_swap_bits(t, object, LOCK_THIN, LOCK_FREE)) return false;
-  }
+  if (top->is_first && !monitor_swap_bits(t, object, LOCK_THIN, LOCK_FREE)) return false;
   t->locks_top = top;
   return true;
 }

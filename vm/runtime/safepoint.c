@@ -56,12 +56,15 @@ static bool claim_world(Thread *t) {
 
 bool world_is_stopped_by(const Thread *t) { return load_relaxed(&stopper) == t; }
 
-void world_stop(Thread *t) {
+bool world_try_stop(Thread *t) {
   if (world_is_stopped_by(t)) {
     stop_depth++;
-    return;
+    return true;
   }
-  while (!claim_world(t)) safepoint_block(t);
+  if (!claim_world(t)) {
+    safepoint_block(t);
+    return false;
+  }
   int64_t start_nanos = monotonic_nanos();
   fence_heavy();
   safepoint_await(others_are_safe, t);
@@ -69,42 +72,55 @@ void world_stop(Thread *t) {
   stopped_at_nanos = monotonic_nanos();
   safepoint_counts.count++;
   safepoint_counts.stopping_nanos += stopped_at_nanos - start_nanos;
+  return true;
 }
 
-// Under threads_lock. The releaser makes the thread running, so that it gets at least to its next poll
-// however soon the world is stopped again.
-static void release(Thread *thread, uint32_t reason) {
+void world_stop(Thread *t) {
+  while (!world_try_stop(t)) continue;
+}
+
+// Under threads_lock.
+static void release(Thread *thread, uint32_t reason, ThreadState next) {
   uint32_t left = fetch_and(&thread->poll, ~reason) & ~reason;
   if ((left & (POLL_SAFEPOINT | POLL_SUSPEND)) || load_relaxed(&thread->state) != THREAD_STOPPED) return;
-  store_ordered(&thread->state, THREAD_RUNNING);
+  store_ordered(&thread->state, next);
   futex_wake_all(&thread->state);
 }
 
-void world_resume(Thread *t UNUSED) {
+static void resume(Thread *t UNUSED, ThreadState next) {
   assert(world_is_stopped_by(t));
   if (--stop_depth) return;
   safepoint_counts.stopped_nanos += monotonic_nanos() - stopped_at_nanos;
   LOCK_SCOPE(&threads_lock);
   store_relaxed(&stopper, NULL);
-  each_thread (thread) release(thread, POLL_SAFEPOINT);
+  each_thread (thread) release(thread, POLL_SAFEPOINT, next);
   condition_broadcast(&world_resumed);
 }
+
+void world_resume(Thread *t) { resume(t, THREAD_RUNNING); }
+void world_resume_lazily(Thread *t) { resume(t, THREAD_BLOCKED); }
 
 void thread_suspend(Thread *thread) {
   fetch_or(&thread->poll, POLL_SUSPEND);
   monitor_pass_turn(thread);
 }
 
-void thread_resume(Thread *thread) { release(thread, POLL_SUSPEND); }
+void thread_resume(Thread *thread) { release(thread, POLL_SUSPEND, THREAD_RUNNING); }
+
+static bool must_stop(Thread *t) {
+  if (!(load_acquire(&t->poll) & (POLL_SAFEPOINT | POLL_SUSPEND))) return false;
+  LOCK_SCOPE(&threads_lock);
+  if (stopper == t || !(load_relaxed(&t->poll) & (POLL_SAFEPOINT | POLL_SUSPEND))) return false;
+  store_ordered(&t->state, THREAD_STOPPED);
+  return true;
+}
 
 static void block_while_stopped(Thread *t) {
-  {
-    LOCK_SCOPE(&threads_lock);
-    if (stopper == t || !(load_relaxed(&t->poll) & (POLL_SAFEPOINT | POLL_SUSPEND))) return;
-    store_ordered(&t->state, THREAD_STOPPED);
+  while (must_stop(t)) {
+    safepoint_notify();
+    while (load_ordered(&t->state) == THREAD_STOPPED) futex_wait(&t->state, THREAD_STOPPED, NO_DEADLINE);
+    if (exchange(&t->state, THREAD_RUNNING) == THREAD_RUNNING) return;
   }
-  safepoint_notify();
-  while (load_ordered(&t->state) == THREAD_STOPPED) futex_wait(&t->state, THREAD_STOPPED, NO_DEADLINE);
 }
 
 void safepoint_block(Thread *t) {

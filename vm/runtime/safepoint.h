@@ -7,7 +7,12 @@
 // Returns when every other thread is safe. They stay so until the matching resume. Calls nest. Another
 // thread's stop may come first, so this is a safepoint.
 void world_stop(Thread *t);
+// Returns false, having waited it out, if another thread's stop or a suspension came first.
+bool world_try_stop(Thread *t);
+// Each thread gets at least to its next poll, however soon the world is stopped again.
 void world_resume(Thread *t);
+// Threads stay safe until they get a processor, so the next stop need not wait for each to have had one.
+void world_resume_lazily(Thread *t);
 // Whether the caller has stopped the world.
 bool world_is_stopped_by(const Thread *t);
 

@@ -50,6 +50,7 @@ typedef struct Tlab {
 typedef struct HeldLock {
   Object *object;
   const void *frame; // The StackFrame.position of the frame that took it, or NULL for JNI and the VM.
+  bool is_first;     // No older entry is for the same object, so leaving this one releases the monitor.
 } HeldLock;
 
 enum { COMPILED_LIMIT_SHIFT = 16 };

@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.locks.ReentrantLock;
@@ -77,6 +79,12 @@ public class Roads {
         for (Thread thread : threads) {
             thread.join();
         }
+    }
+
+    static void onLargeStack(Runnable action) throws InterruptedException {
+        Thread thread = new Thread(null, action, "deep", 1L << 30);
+        thread.start();
+        thread.join();
     }
 
     static int atDepth(int depth, IntUnaryOperator action) {
@@ -146,17 +154,88 @@ public class Roads {
 
     static long deepStack(int n) throws InterruptedException {
         long[] sum = {0};
-        Thread thread = new Thread(null, () -> {
+        onLargeStack(() -> {
             for (int i = 0; i < 20; i++) {
                 sum[0] += atDepth(n, x -> {
                     System.gc();
                     return StackWalker.getInstance().walk(frames -> (int) frames.count());
                 });
             }
-        }, "deep", 1L << 30);
-        thread.start();
-        thread.join();
+        });
         return sum[0];
+    }
+
+    static int nestLocks(Object[] locks, int depth) {
+        if (depth == locks.length) {
+            return 0;
+        }
+        synchronized (locks[depth]) {
+            return nestLocks(locks, depth + 1) + 1;
+        }
+    }
+
+    static long nestedLocks(int n) throws InterruptedException {
+        Object[] locks = new Object[n];
+        Arrays.setAll(locks, i -> new Object());
+        long[] sum = {0};
+        onLargeStack(() -> {
+            for (int i = 0; i < 500; i++) {
+                sum[0] += nestLocks(locks, 0);
+            }
+        });
+        return sum[0];
+    }
+
+    static long failedChecks(int n) {
+        int[] numbers = {1, 2, 3};
+        long sum = 0;
+        for (int i = 0; i < n; i++) {
+            try {
+                sum += numbers[i % 5];
+            } catch (ArrayIndexOutOfBoundsException e) {
+                sum--;
+            }
+        }
+        return sum;
+    }
+
+    static long allocatingThreads(int n) throws InterruptedException {
+        inThreads(n, () -> {
+            Object[] recent = new Object[64];
+            for (int i = 0; i < 400_000; i++) {
+                recent[i % recent.length] = new int[8];
+            }
+        });
+        return n;
+    }
+
+    static long hugeArrays(int mebibytes) {
+        long sum = 0;
+        for (int i = 0; i < 6; i++) {
+            byte[] bytes = new byte[mebibytes << 20];
+            Arrays.fill(bytes, (byte) i);
+            sum += bytes[i];
+        }
+        return sum;
+    }
+
+    static long byteLoops(int n) {
+        byte[] mixed = new byte[BLOCK.length];
+        for (int round = 0; round < n; round++) {
+            for (int i = 0; i < mixed.length; i++) {
+                mixed[i] = (byte) (mixed[i] + BLOCK[i] ^ round);
+            }
+        }
+        return Arrays.hashCode(mixed);
+    }
+
+    static long randomNumbers(int n) {
+        Random random = new Random(1);
+        long sum = 0;
+        for (int i = 0; i < n; i++) {
+            sum += random.nextInt();
+        }
+        return sum;
     }
 
     static long nativeCalls(int n) {
@@ -325,6 +404,10 @@ public class Roads {
         return checksum(new CRC32C(), n);
     }
 
+    static long adler32(int n) {
+        return checksum(new Adler32(), n);
+    }
+
     static long digest(String algorithm, int n) throws GeneralSecurityException {
         MessageDigest digest = MessageDigest.getInstance(algorithm);
         for (int i = 0; i < n; i++) {
@@ -369,6 +452,16 @@ public class Roads {
 
     static long aesCbc(int n) throws GeneralSecurityException {
         return aes("CBC", n);
+    }
+
+    static long modularPowers(int n) {
+        Random random = new Random(1);
+        BigInteger modulus = new BigInteger(2048, random).setBit(0);
+        BigInteger x = new BigInteger(2000, random);
+        for (int i = 0; i < n; i++) {
+            x = x.modPow(modulus, modulus);
+        }
+        return x.longValue();
     }
 
     static long base64(int n) {

@@ -53,6 +53,16 @@ public class Monitors {
         }
     }
 
+    // Only the outermost of the holds on an object releases it.
+    static String holds(Object[] locks, int depth) {
+        if (depth == locks.length) return "";
+        String inner;
+        synchronized (locks[depth]) {
+            inner = holds(locks, depth + 1);
+        }
+        return (Thread.holdsLock(locks[depth]) ? "h" : "-") + inner;
+    }
+
     public static void main(String[] args) throws InterruptedException {
         Thread[] threads = new Thread[5];
         for (int i = 0; i < threads.length; i++) {
@@ -61,6 +71,9 @@ public class Monitors {
         }
         for (Thread thread : threads) thread.join();
         System.out.println(counter + " " + turn);
+
+        Object third = new Object();
+        for (int i = 0; i < 3; i++) System.out.println(holds(new Object[] {LOCK, LOCK, OTHER, LOCK, third, OTHER}, 0));
 
         Thread blocked;
         synchronized (LOCK) {

@@ -35,7 +35,7 @@ static void fill_tables(void) {
 static const Alphabet *find_alphabet(bool for_urls) {
   static pthread_once_t filled = PTHREAD_ONCE_INIT;
   pthread_once(&filled, fill_tables);
-  return CPU_FEATURE_ACTIVE(AVX512_VBMI) ? &alphabets[for_urls] : NULL;
+  return HAS(AVX512_VBMI) ? &alphabets[for_urls] : NULL;
 }
 
 static __mmask64 first_lanes(size_t count) { return count < LANES ? ((uint64_t)1 << count) - 1 : UINT64_MAX; }

@@ -90,8 +90,7 @@ WITH("pclmul") static uint32_t update(const Crc *crc, uint32_t state, const uint
   if (count >= 64) { // Four runs keep the multiplier busy.
     __m128i runs[] = {run, load_128(bytes), load_128(bytes + 16), load_128(bytes + 32)};
     bytes += 48;
-    if (count >= 512 && CPU_FEATURE_ACTIVE(VPCLMULQDQ) && CPU_FEATURE_ACTIVE(AVX512F))
-      bytes = fold_long(crc, runs, bytes, end);
+    if (count >= 512 && HAS(VPCLMULQDQ) && HAS(AVX512F)) bytes = fold_long(crc, runs, bytes, end);
     for (; end - bytes >= 64; bytes += 64)
 #pragma GCC unroll 4
       for (size_t i = 0; i < 4; i++) runs[i] = fold(runs[i], crc->across_64, load_128(bytes + 16 * i));
@@ -130,17 +129,17 @@ WITH("avx2") static uint32_t adler_of(uint32_t state, const uint8_t *bytes, size
     low = (low + add_lanes(sums)) % ADLER_MODULUS;
   }
   while (count--) high += low += *bytes++;
-  return (uint32_t)(high % ADLER_MODULUS << 16 | low % ADLER_MODULUS);
+  return (uint32_t)high % ADLER_MODULUS << 16 | (uint32_t)low % ADLER_MODULUS;
 }
 
 // ---- The methods
 
 static bool give_crc32(Value *result, int32_t checksum, const uint8_t *bytes, int64_t count) {
-  return bytes && CPU_FEATURE_ACTIVE(PCLMULQDQ) && give_int(result, ~update(&crc32, ~checksum, bytes, count));
+  return bytes && HAS(PCLMULQDQ) && give_int(result, ~update(&crc32, ~checksum, bytes, count));
 }
 
 static bool give_crc32c(Value *result, int32_t state, const uint8_t *bytes, int64_t count) {
-  return bytes && CPU_FEATURE_ACTIVE(PCLMULQDQ) && give_int(result, update(&crc32c, state, bytes, count));
+  return bytes && HAS(PCLMULQDQ) && give_int(result, update(&crc32c, state, bytes, count));
 }
 
 // (checksum, byte)
@@ -152,7 +151,7 @@ INTRINSIC(crc32_of_array) {
 }
 INTRINSIC(adler32_of_array) {
   const uint8_t *bytes = array_span(args[1].ref, 0, args[2].i, args[3].i);
-  return bytes && CPU_FEATURE_ACTIVE(AVX2) && give_int(result, adler_of(args[0].i, bytes, args[3].i));
+  return bytes && HAS(AVX2) && give_int(result, adler_of(args[0].i, bytes, args[3].i));
 }
 
 // (state, bytes, start, end)

@@ -17,7 +17,7 @@ typedef struct Schedule {
 // Takes the round keys from an AESCrypt, which has them as big-endian ints. Returns false for any other
 // cipher.
 WITH("aes") static bool read_schedule(const Object *cipher, Schedule *schedule) {
-  if (object_class(cipher)->name != SYM(PROVIDER "AESCrypt") || !CPU_FEATURE_ACTIVE(AES)) return false;
+  if (object_class(cipher)->name != SYM(PROVIDER "AESCrypt") || !HAS(AES)) return false;
   const Object *words = GET_REF(cipher, K);
   schedule->rounds = words ? array_length(words) / 4 - 1 : 0;
   if (schedule->rounds < 1 || schedule->rounds > MOST_ROUNDS) return false;
@@ -143,7 +143,7 @@ WITH("pclmul") INTRINSIC(hash_blocks) {
   const uint8_t *bytes = array_span(args[0].ref, 0, args[1].i, (int64_t)args[2].i * BLOCK_BYTES);
   int64_t *state = array_span(args[3].ref, 3, 0, 2);
   const int64_t *key_halves = array_span(args[4].ref, 3, 0, 2);
-  if (!bytes || !state || !key_halves || !CPU_FEATURE_ACTIVE(PCLMULQDQ)) return false;
+  if (!bytes || !state || !key_halves || !HAS(PCLMULQDQ)) return false;
   __m128i hash = _mm_set_epi64x(state[0], state[1]), key = _mm_set_epi64x(key_halves[0], key_halves[1]);
   for (int32_t left = args[2].i; left > 0; left--, bytes += BLOCK_BYTES)
     hash = field_multiply(hash ^ reverse_bytes(load_128(bytes)), key);

@@ -152,15 +152,12 @@ static bool compress_with(void (*compress)(void *, const uint8_t *), int64_t blo
 }
 
 INTRINSIC(md5) { return compress_with(md5_compress, 64, GET_REF(args[0].ref, state), args); }
-INTRINSIC(sha1) {
-  return CPU_FEATURE_ACTIVE(SHA) && compress_with(sha1_compress, 64, GET_REF(args[0].ref, state), args);
-}
+INTRINSIC(sha1) { return HAS(SHA) && compress_with(sha1_compress, 64, GET_REF(args[0].ref, state), args); }
 INTRINSIC(sha256) {
-  return CPU_FEATURE_ACTIVE(SHA) && compress_with(sha256_compress, 64, GET_REF(args[0].ref, state), args);
+  return HAS(SHA) && compress_with(sha256_compress, 64, GET_REF(args[0].ref, state), args);
 }
 INTRINSIC(sha512) {
-  return CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(BMI2) &&
-         compress_with(sha512_compress, 128, GET_REF(args[0].ref, state), args);
+  return HAS(AVX2) && HAS(BMI2) && compress_with(sha512_compress, 128, GET_REF(args[0].ref, state), args);
 }
 #endif
 

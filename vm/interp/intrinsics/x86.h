@@ -10,6 +10,14 @@
 // Every processor with one of the extensions that these files ask about also has SSE4.1.
 #define WITH(extension) __attribute__((target("sse4.1," extension)))
 
+// CPU_FEATURE_ACTIVE, which is a call, remembered at each use.
+#define HAS(feature)                                                                                      \
+  ({                                                                                                      \
+    static int8_t answer_;                                                                                \
+    if (UNLIKELY(!load_relaxed(&answer_))) store_relaxed(&answer_, CPU_FEATURE_ACTIVE(feature) ? 1 : -1); \
+    load_relaxed(&answer_) > 0;                                                                           \
+  })
+
 static inline __m128i load_128(const void *at) { return _mm_loadu_si128(at); }
 static inline void store_128(void *at, __m128i value) { _mm_storeu_si128(at, value); }
 

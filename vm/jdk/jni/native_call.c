@@ -14,21 +14,45 @@ const BasicType *jni_find_parameter_types(Method *method) {
   return shared;
 }
 
+static bool is_real(BasicType type) { return type == TYPE_FLOAT || type == TYPE_DOUBLE; }
+
 // References are passed as the addresses of the frame's own slots, which the collector keeps up to date.
-static void gather_arguments(CArguments *out, Thread *t, Method *method, Value *slot) {
-  c_arguments_init(out);
-  c_push_word(out, (uintptr_t)env_of_thread(t));
-  c_push_word(out, method_is_static(method) ? (uintptr_t)method->holder->mirror : (uintptr_t)&slot++->ref);
+static inline uint64_t word_of(BasicType type, Value *slot) {
+  if (type == TYPE_REF) return slot->ref ? (uintptr_t)&slot->ref : 0;
+  return type == TYPE_LONG ? slot->j : slot->i;
+}
+
+static __attribute__((noinline)) uint64_t call_any(Thread *t, void *function, uint64_t self, Method *method,
+                                                   Value *slot) {
+  CArguments arguments;
+  c_arguments_init(&arguments);
+  c_push_word(&arguments, (uintptr_t)env_of_thread(t));
+  c_push_word(&arguments, self);
   for (const BasicType *type = jni_parameter_types(method); *type; slot += type_slots(*type++)) {
-    if (*type == TYPE_REF)
-      c_push_word(out, slot->ref ? (uintptr_t)&slot->ref : 0);
-    else if (*type == TYPE_LONG)
-      c_push_word(out, slot->j);
-    else if (*type == TYPE_FLOAT || *type == TYPE_DOUBLE)
-      c_push_real(out, slot->bits);
+    if (is_real(*type))
+      c_push_real(&arguments, slot->bits);
     else
-      c_push_word(out, (int64_t)slot->i);
+      c_push_word(&arguments, word_of(*type, slot));
   }
+  NATIVE_SCOPE(t);
+  return c_call(function, &arguments, is_real(method->return_type));
+}
+
+// Most native methods have a few arguments and no floating-point numbers, and take half as long this way.
+static uint64_t call_function(Thread *t, void *function, Method *method, Value *args) {
+  uint64_t self = method_is_static(method) ? (uintptr_t)method->holder->mirror : (uintptr_t)&args++->ref,
+           words[4] = {0};
+  const BasicType *type = jni_parameter_types(method);
+  Value *slot = args;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < COUNT_OF(words); i++) {
+    if (!*type || is_real(*type)) break;
+    words[i] = word_of(*type, slot);
+    slot += type_slots(*type++);
+  }
+  if (UNLIKELY(*type || is_real(method->return_type))) return call_any(t, function, self, method, args);
+  NATIVE_SCOPE(t);
+  return ((WordFunction)function)((uintptr_t)env_of_thread(t), self, words[0], words[1], words[2], words[3]);
 }
 
 Value native_call(Thread *t, Value *args, Method *method) {
@@ -39,14 +63,8 @@ Value native_call(Thread *t, Value *args, Method *method) {
     if (!native_bind(t, method)) return NO_VALUE;
 
   HANDLE_SCOPE(t);
-  CArguments arguments;
-  gather_arguments(&arguments, t, method, args);
+  uint64_t result = call_function(t, function, method, args);
   BasicType type = method->return_type;
-  uint64_t result;
-  {
-    NATIVE_SCOPE(t);
-    result = c_call(function, &arguments, type == TYPE_FLOAT || type == TYPE_DOUBLE);
-  }
   if (UNLIKELY(t->exception) || type == TYPE_VOID) return NO_VALUE;
   return type == TYPE_REF ? ref_value(handle_get((Handle)result)) : value_from_native(type, result);
 }

@@ -58,6 +58,8 @@ static void take_eliminated_locks(const Rebuilder *r) {
       HeldLock taken = t->locks_top[-1], *place = t->locks_top - 1 - newer;
       memmove(place + 1, place, newer * sizeof *place);
       *place = taken;
+      for (HeldLock *held = place; held < t->locks_top; held++)
+        if (held->object == taken.object) held->is_first = held == place;
     }
   }
 }

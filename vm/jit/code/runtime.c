@@ -175,37 +175,38 @@ static Catching frame_catches(const CompiledFrame *frame, const Object *exceptio
   return CATCHES_NOT;
 }
 
-// Changes nothing. Fails unless a compiled handler is sure to catch, and no frame on the way has anything to
-// do.
-static bool find_plain_landing(const Thread *t, ReturnSlot slot, Landing *landing) {
-  CompiledFrame frame;
-  for (; *slot != stubs.deoptimize && compiled_frame_at(slot, &frame); slot = frame_caller_slot(&frame)) {
-    Catching catching = frame_catches(&frame, t->exception);
-    if (frame.site->handler_offset) {
-      *landing = (Landing){slot, frame.code->start + frame.site->handler_offset};
-      return catching == CATCHES;
-    }
-    if (catching != CATCHES_NOT || t->locks_top[-1].frame == frame.words) break;
-  }
+// The newest frame, from `slot` on, that has a handler for the exception or a lock to release. Returns false,
+// leaving `slot` where the exception leaves compiled code, if there is none.
+static bool find_concerned_frame(const Thread *t, ReturnSlot *slot, CompiledFrame *frame) {
+  for (; **slot != stubs.deoptimize && compiled_frame_at(*slot, frame); *slot = frame_caller_slot(frame))
+    if (frame->site->handler_offset || t->locks_top[-1].frame == frame->words ||
+        frame_catches(frame, t->exception) != CATCHES_NOT)
+      return true;
   return false;
+}
+
+// Whether a compiled handler is sure to catch, and no frame on the way has anything to do.
+static bool is_plainly_caught(const Thread *t, ReturnSlot slot) {
+  CompiledFrame frame;
+  return find_concerned_frame(t, &slot, &frame) && frame.site->handler_offset &&
+         frame_catches(&frame, t->exception) == CATCHES;
 }
 
 Landing runtime_unwind(Thread *t, ReturnSlot slot) {
   CompiledFrame frame;
-  if (UNLIKELY(hooks.exception_thrown)) {
-    // Most debuggers want only uncaught exceptions, and telling them of one walks the stack twice more.
-    Landing landing;
-    if (hooks.ignores_if_caught(t, t->exception) && find_plain_landing(t, slot, &landing)) return landing;
-    if (compiled_frame_at(slot, &frame) && is_thrown_at(&frame)) report_exception(t, slot);
-  }
-  for (; *slot != stubs.deoptimize && compiled_frame_at(slot, &frame); slot = frame_caller_slot(&frame)) {
+  // Most debuggers want only uncaught exceptions, and telling them of one walks the stack twice more.
+  if (UNLIKELY(hooks.exception_thrown) &&
+      !(hooks.ignores_if_caught(t, t->exception) && is_plainly_caught(t, slot)) &&
+      compiled_frame_at(slot, &frame) && is_thrown_at(&frame))
+    report_exception(t, slot);
+  for (; find_concerned_frame(t, &slot, &frame); slot = frame_caller_slot(&frame)) {
     if (frame.site->handler_offset) return (Landing){slot, frame.code->start + frame.site->handler_offset};
     if (frame_catches(&frame, t->exception) != CATCHES_NOT) {
       policy_trapped(t, frame.code, frame.site);
       frame_deoptimize_later(&frame);
       break;
     }
-    if (t->locks_top[-1].frame == frame.words) monitors_release_frame(t, frame.words);
+    monitors_release_frame(t, frame.words);
   }
   return (Landing){slot, *slot};
 }

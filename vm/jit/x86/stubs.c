@@ -173,6 +173,7 @@ static void generate_lock(Assembler *a) {
   asm_alu_imm(a, ALU_CMP, BYTES, in_reg(RAX), 0);
   asm_jump(a, CC_NE, &done);
   asm_alu(a, ALU_CMP, WIDE, SCRATCH, at(R10, -(int64_t)sizeof(HeldLock)));
+  asm_op(a, X_SET + CC_NE, 0, at(R10, offsetof(HeldLock, is_first)));
   asm_jump(a, CC_EQ, &record);
   swap_lock_bits(a, LOCK_FREE, LOCK_THIN);
   asm_jump(a, CC_NE, &done);
@@ -190,19 +191,13 @@ static void generate_lock(Assembler *a) {
 // As monitor_try_exit, then monitor_exit.
 static void generate_unlock(Assembler *a) {
   const int64_t entry = sizeof(HeldLock);
-  Label search = {0}, release = {.near = true}, pop = {.near = true}, slow = {.near = true};
+  Label pop = {.near = true}, slow = {.near = true};
   stubs.unlock = begin(a);
   asm_move(a, R10, THREAD_FIELD(locks_top));
   asm_alu(a, ALU_CMP, WIDE, SCRATCH, at(R10, -entry));
   asm_jump(a, CC_NE, &slow);
-  asm_bind(a, &search);
-  asm_alu_imm(a, ALU_SUB, WIDE, in_reg(R10), entry);
-  asm_alu(a, ALU_CMP, WIDE, R10, THREAD_FIELD(locks));
-  asm_jump(a, CC_EQ, &release);
-  asm_alu(a, ALU_CMP, WIDE, SCRATCH, at(R10, -entry));
-  asm_jump(a, CC_NE, &search);
-  asm_jump(a, CC_ALWAYS, &pop);
-  asm_bind(a, &release);
+  asm_alu_imm(a, ALU_CMP, BYTES, at(R10, (int64_t)offsetof(HeldLock, is_first) - entry), false);
+  asm_jump(a, CC_EQ, &pop);
   swap_lock_bits(a, LOCK_THIN, LOCK_FREE);
   asm_jump(a, CC_NE, &slow);
   asm_bind(a, &pop);
