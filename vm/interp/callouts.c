@@ -16,7 +16,8 @@ enum { MAX_COUNTDOWN = 1024 };
 // A frame that has left its loop's compiled code soon goes back.
 enum { TURNS_BEFORE_REENTERING = 8 };
 
-void callout_poll(Thread *t) {
+// Also makes any asynchronous exception pending.
+static void answer_poll(Thread *t) {
   safepoint_poll(t);
   const uint32_t answered = POLL_ASYNC_EXCEPTION | POLL_SAMPLE;
   if (!(load_relaxed(&t->poll) & answered) || !(fetch_and(&t->poll, ~answered) & POLL_ASYNC_EXCEPTION))
@@ -36,7 +37,7 @@ void callout_count_call(Thread *t, Method *method) {
   method->countdown = step - 1;
   if (invocations < INT32_MAX) method->invocations = invocations + (invocations ? step : 1);
   if (method->linker) return;
-  callout_poll(t);
+  answer_poll(t);
   if (t->exception || !method->code || !compiler.method_is_hot || journal.active ||
       method->invocations <= flags.CompileThreshold)
     return;
@@ -70,7 +71,7 @@ void *callout_count_loop(Thread *t, Run *run) {
     loop[1].countdown = compiler.loop_is_hot ? (int32_t)MIN(flags.CompileThreshold * 2, 1 << 20) : 1 << 16;
     loop->c = true;
   }
-  callout_poll(t);
+  answer_poll(t);
   if (!expired || (is_first_turn && flags.CompileThreshold) || t->exception || !compiler.loop_is_hot)
     return NULL;
   if (loop->b || method->tag_slots || t->stepping || journal.active) return NULL;
@@ -114,7 +115,7 @@ Value callout_native(Thread *t, Value *slots) {
   if (UNLIKELY(method_is_synchronized(method))) monitor_exit(t, method_lock(slots));
   if (UNLIKELY(load_relaxed(&t->poll) & POLL_ASYNC_EXCEPTION)) {
     Handle kept = handle_new(t, method->return_type == TYPE_REF && !t->exception ? result.ref : NULL);
-    callout_poll(t);
+    answer_poll(t);
     if (*kept) result.ref = *kept;
   }
   return result;
@@ -149,7 +150,7 @@ Value callout_return(Thread *t, Value *slots, Value result) {
 }
 
 const Insn *callout_ret(Thread *t, Run *run) {
-  callout_poll(t);
+  answer_poll(t);
   uint32_t address = run->slots[run->pc->a].bits;
   if (address >> 16 != run->pc->b)
     throw_new(t, JAVA_LANG "InternalError",
@@ -217,5 +218,5 @@ void callout_debug(Thread *t, Run *run) {
   uint32_t bci = code_bci(code, run->pc);
   if (run->pc != code->insns + code->starts[bci] || !hooks.instruction) return;
   hooks.instruction(t, method, bci);
-  if (load_relaxed(&t->poll)) callout_poll(t);
+  if (load_relaxed(&t->poll)) answer_poll(t);
 }

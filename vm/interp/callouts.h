@@ -14,8 +14,6 @@ typedef enum FrameAction {
 void callout_count_call(Thread *t, Method *method);
 // The same at a LOOP, or a poll there. Returns compiled code that takes the frame over, or NULL.
 void *callout_count_loop(Thread *t, Run *run);
-// Polls, and makes any asynchronous exception pending.
-void callout_poll(Thread *t);
 
 // For the ways into the method of the frame on top.
 void callout_translate(Thread *t, Method *method);

@@ -99,7 +99,7 @@
   X(TEXT, CompileExcept, NULL, "Do not compile the methods that match this pattern") \
   X(BOOL, Inline, true, "Inline calls") \
   X(INT, MaxInlineLevel, 15, "How deeply inlined calls nest") \
-  X(INT, MaxRecursiveInlineLevel, 1, "How often a method is inlined into itself") \
+  X(INT, MaxRecursiveInlineLevel, 2, "How often a method is inlined into itself") \
   X(INT, MaxTrivialSize, 12, "The bytes of bytecode up to which a method is inlined even at a rare call") \
   X(INT, MaxInlineSize, 35, "The bytes of bytecode up to which a method is inlined") \
   X(INT, FreqInlineSize, 400, "The bytes of bytecode up to which a method is inlined at a frequent call") \

@@ -31,7 +31,7 @@ static void set_held(const Object *object, const char *field, Value value) {
   if (holder) field_set(held_field(holder, field), holder, value);
 }
 
-void thread_object_set_status(Object *object, ThreadStatus status) {
+static void thread_object_set_status(Object *object, ThreadStatus status) {
   static uint32_t offset;
   Object *holder = holder_of(object);
   if (!holder) return;

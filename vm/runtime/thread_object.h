@@ -5,7 +5,6 @@
 
 // Leaves. The object is alive while it is bound to a Thread.
 void thread_object_bind(Object *object, Thread *thread);
-void thread_object_set_status(Object *object, ThreadStatus status);
 
 // For internal threads, which may start at any moment: fills in the fields without running Java code.
 bool thread_create_bare_object(Thread *t, const char *name);
