@@ -22,12 +22,13 @@ static inline int64_t java_d2l(double x) {
   return __builtin_isnan(x) ? 0 : x < 0 ? INT64_MIN : INT64_MAX;
 }
 
-// Scripting languages keep their integers in doubles, and the C library takes these apart bit by bit.
+// The C library takes its operands apart bit by bit. A quotient that fits a double is at most one too large
+// once rounded, and what it leaves over is exact.
 static inline double java_drem(double x, double y) {
-  if (!(fabs(x) < 0x1p63 && fabs(y) < 0x1p63)) return fmod(x, y);
-  int64_t dividend = (int64_t)x, divisor = (int64_t)y;
-  bool whole = (double)dividend == x && (double)divisor == y && divisor;
-  return whole ? copysign((double)(dividend % divisor), x) : fmod(x, y);
+  double dividend = fabs(x), divisor = fabs(y), quotient = dividend / divisor;
+  if (!(quotient < 0x1p53 && divisor < INFINITY)) return fmod(x, y);
+  double rest = fma(-(double)(int64_t)quotient, divisor, dividend);
+  return copysign(rest < 0 ? rest + divisor : rest, x);
 }
 static inline float java_frem(float x, float y) { return (float)java_drem(x, y); }
 

@@ -23,7 +23,22 @@ public class Arithmetic {
         System.out.println(digest);
     }
 
+    // Dividends near a multiple of the divisor are where a rounded quotient misleads.
+    static void remainders() {
+        java.util.Random random = new java.util.Random(3);
+        long hash = 0;
+        for (int i = 0; i < 5000; i++) {
+            double y = Math.scalb(random.nextDouble() - 0.5, i % 5 == 0 ? -1060 : random.nextInt(200) - 100);
+            double x = y * (random.nextLong() >> random.nextInt(64));
+            for (double near : new double[] {x, Math.nextUp(x), Math.nextDown(x), x * 0.7}) {
+                hash = hash * 31 + Double.doubleToLongBits(near % y) + Float.floatToIntBits((float) near % (float) y);
+            }
+        }
+        System.out.println(hash);
+    }
+
     public static void main(String[] args) {
+        remainders();
         for (int x : INTS) {
             see(-x, (byte) x, (char) x, (short) x, x + 32767, x - 32768, x + 32768, x - -32768, 5 - x, 5 * x, x / -1, x % -1,
                 x / 8, x % 10, x << 33, x >> 31, x >>> 1, 1 << x, 0xff & x, x - Integer.MIN_VALUE);
