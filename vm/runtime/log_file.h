@@ -6,7 +6,7 @@
 
 typedef struct LogFile {
   int fd;
-  char *path; // NULL for a standard stream.
+  char *path;             // NULL for a standard stream.
   uint64_t archive_count; // 0 never rotates.
   uint64_t limit_bytes;   // 0 rotates only at the start.
   uint64_t written_bytes, next_archive;
