@@ -5,6 +5,7 @@
 #include "debugger/expr/check.h"
 #include "debugger/target/flow.h"
 
+#include "common/text.h"
 #include <inttypes.h>
 
 Breakpoint *breakpoint_new(BreakKind kind) {
@@ -182,9 +183,11 @@ void breakpoints_rebind(Debugger *debugger) {
 }
 
 void breakpoints_bind_class(Debugger *debugger, Type *type) {
+  const char *file = type_source_path(type) ? file_name(type->source_path) : "";
   vec_each (it, &debugger->breakpoints) {
     Breakpoint *breakpoint = *it;
     const Spec *spec = &breakpoint->spec;
+    if (spec->java_file && !text_equals(spec->java_file, file)) continue; // The quick way past thousands.
     if (!breakpoint->class_watch || !spec_matches_type(spec, type)) continue;
     bool should_bind_here = spec->class_name && spec->member;
     if (!bind_in_class(debugger->target, breakpoint, type) ||

@@ -7,6 +7,7 @@
 #include "debugger/target/flow.h"
 #include "debugger/target/format.h"
 
+#include "debugger/control/hits.h"
 #include <ftw.h>
 #include <stdio.h>
 
@@ -46,9 +47,28 @@ void debugger_destroy(Debugger *debugger) {
   arena_destroy(&debugger->scratch);
 }
 
+static void dispose_objects(Debugger *debugger) {
+  Ids in_use = {0};
+  vec_push(&in_use, debugger->reported_out_of_memory);
+  vec_each (value, &debugger->dollars.history) vec_push(&in_use, value->object);
+  vec_each (named, &debugger->dollars.named) vec_push(&in_use, named->value.object);
+  vec_each (breakpoint, &debugger->breakpoints) {
+    vec_push(&in_use, (*breakpoint)->fixed.instance);
+    vec_push(&in_use, (*breakpoint)->fixed.array);
+  }
+  vec_each (pending, &debugger->pending_accesses) {
+    vec_push(&in_use, pending->hit.old_value.object);
+    vec_push(&in_use, pending->hit.new_value.object);
+  }
+  target_dispose_objects(debugger->target, &in_use);
+  vec_destroy(&in_use);
+}
+
 void debugger_release(Debugger *debugger) {
   arena_destroy(&debugger->scratch);
-  if (debugger->target) target_release(debugger->target);
+  if (!debugger->target) return;
+  if (!debugger->target->link.unanswered && target_has_seen_many(debugger->target)) dispose_objects(debugger);
+  target_release(debugger->target);
 }
 
 void debugger_notify(Debugger *debugger, const char *format, ...) {

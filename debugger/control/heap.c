@@ -73,15 +73,33 @@ bool heap_dump(Debugger *debugger, const char *path, Value object, uint64_t *add
   return debugger->attached ? dump_through_call(debugger, path) : dump_through_listener(debugger, path);
 }
 
+static bool is_subtype(Type *candidate, const Type *type) {
+  if (type->tag == JDWP_TYPE_TAG_INTERFACE)
+    return !type_is_array(candidate) && type_extends(candidate, type->signature);
+  while (candidate && candidate != type) candidate = type_super(candidate);
+  return candidate;
+}
+
+// JDWP lists no subclasses, so every class has to be asked, unless there can be none.
+static Types family_of(Type *type) {
+  Target *target = type->target;
+  Types family = {0};
+  Reply modifiers = link_ask(&target->link, JDWP_TYPE_MODIFIERS, type->id);
+  if (type_is_array(type) || (reply_u32(&modifiers) & ACC_FINAL)) {
+    vec_push(&family, type);
+    return family;
+  }
+  const Types *all = target_types(target);
+  types_load(target, all->items, all->count,
+             type->tag == JDWP_TYPE_TAG_INTERFACE ? TYPE_SUPER | TYPE_INTERFACES : TYPE_SUPER);
+  vec_each (candidate, all)
+    if (is_subtype(*candidate, type)) vec_push(&family, *candidate);
+  return family;
+}
+
 bool heap_find_instances(Debugger *debugger, Type *type, size_t limit, Values *instances, uint64_t *total) {
   Target *target = debugger->target;
-  const Types *all = target_types(target);
-  Types family = {0};
-  types_load(target, all->items, all->count, TYPE_SUPER | TYPE_INTERFACES);
-  vec_each (candidate, all) {
-    if (*candidate == type || (!type_is_array(*candidate) && type_extends(*candidate, type->signature)))
-      vec_push(&family, *candidate);
-  }
+  Types family = family_of(type);
   const uint64_t *counts = types_count_instances(target, family.items, family.count);
   *total = 0;
   for (size_t i = 0; counts && i < family.count; i++) {

@@ -59,6 +59,11 @@ bool spec_parse_member(const char *text, Arena *arena, Spec *spec, Error *error)
   return true;
 }
 
+static void set_file(Spec *spec, const char *path) {
+  spec->file = path;
+  if (text_ends_with(path, ".java")) spec->java_file = file_name(path);
+}
+
 bool spec_parse(const char *text, const char *default_file, Arena *arena, Spec *spec, Error *error) {
   const char *colon = strrchr(text, ':');
   if (!colon && !isdigit((unsigned char)*text) && !is_file_name(text))
@@ -73,11 +78,11 @@ bool spec_parse(const char *text, const char *default_file, Arena *arena, Spec *
     if (!is_file_name(place)) return invalid(spec, error);
     if (!spec_parse_member(colon + 1, arena, spec, error)) return false;
     spec->text = whole;
-    spec->file = place;
+    set_file(spec, place);
     return true;
   }
   if (is_file_name(place) || !colon)
-    spec->file = place;
+    set_file(spec, place);
   else if (is_dotted_name(place))
     spec->class_name = place;
   else
@@ -110,7 +115,7 @@ static bool matches_file(const Spec *spec, const char *path) {
 bool spec_matches_type(const Spec *spec, Type *type) {
   if (type_is_array(type) || !matches_name(spec, type->name)) return false;
   if (!spec->file || matches_file(spec, type_source_path(type))) return true;
-  if (!spec->line || text_ends_with(spec->file, ".java")) return false;
+  if (!spec->line || spec->java_file) return false;
   vec_each (path, &type_source_map(type)->paths)
     if (matches_file(spec, *path)) return true;
   return false;

@@ -11,6 +11,7 @@ enum { ANY_LAMBDA = -1 };
 typedef struct Spec {
   const char *text;
   const char *file;       // With as much of its path as was given.
+  const char *java_file;  // Its bare name, if it is a Java file, which no source map names.
   const char *class_name; // NULL with a file, or for a member of any of the program's own classes.
   const char *member;     // A method or a field. NULL with a line, or for a whole class.
   const char *parameters; // What the parentheses held, or NULL.

@@ -139,6 +139,7 @@ void link_close(Link *link) {
   map_each (entry, &link->replies) free(entry->value);
   for (size_t i = link->next_event; i < link->events.count; i++) free(link->events.items[i]);
   map_destroy(&link->replies);
+  map_destroy(&link->mentions);
   vec_destroy(&link->events);
   vec_destroy(&link->lent);
   buffer_destroy(&link->in);

@@ -33,6 +33,7 @@ typedef struct Link {
   size_t sent_bytes;
   size_t open_request; // Where the request being written starts in `out`, or SIZE_MAX.
   Map replies;         // Those that have arrived but were not awaited yet.
+  Map mentions;        // How often the VM has sent each identifier of a plain object, an array or a string.
   VEC(struct Packet *) events, lent;
   size_t next_event;
 } Link;

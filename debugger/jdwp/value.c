@@ -31,6 +31,9 @@ Value reply_untagged_value(Reply *reply, uint8_t tag) {
   int size_bytes = wire_bytes(reply->link, tag);
   if (size_bytes < 0) reply_reject(reply);
   uint64_t bits = reply_sized(reply, MAX(size_bytes, 0));
+  Map *mentions = &reply->link->mentions;
+  if (bits && (tag == JDWP_TAG_OBJECT || tag == JDWP_TAG_ARRAY || tag == JDWP_TAG_STRING))
+    map_put(mentions, bits, (void *)((uintptr_t)map_get(mentions, bits) + 1));
   return reply->ok ? value_from_bits(tag, bits) : (Value){0};
 }
 

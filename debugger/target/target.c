@@ -1,6 +1,9 @@
 #include "debugger/target/target.h"
 
 #include "common/text.h"
+#include "debugger/target/events.h"
+
+enum { MOST_OBJECTS_SEEN = 10000 };
 
 static bool read_version(Target *target) {
   Reply reply = link_call(&target->link, JDWP_VM_VERSION);
@@ -95,6 +98,27 @@ bool target_keep(Target *target, uint64_t object) {
     if (target->pinned.items[i] == object) vec_remove(&target->pinned, i);
   map_put(&target->kept, object, target);
   return link_ask(&target->link, JDWP_OBJECT_DISABLE_COLLECTION, object).ok;
+}
+
+bool target_has_seen_many(const Target *target) { return target->link.mentions.count > MOST_OBJECTS_SEEN; }
+
+void target_dispose_objects(Target *target, const Ids *in_use) {
+  Link *link = &target->link;
+  vec_each (object, in_use) map_remove(&link->mentions, *object);
+  vec_each (object, &target->pinned) map_remove(&link->mentions, *object);
+  map_each (kept, &target->kept) map_remove(&link->mentions, kept->key);
+  vec_each (event, &target->events) {
+    map_remove(&link->mentions, event->object.object);
+    map_remove(&link->mentions, event->value.object);
+  }
+  Ticket ticket = link_begin(link, JDWP_VM_DISPOSE_OBJECTS);
+  link_put_u32(link, link->mentions.count);
+  map_each (entry, &link->mentions) {
+    link_put_id(link, ID_OBJECT, entry->key);
+    link_put_u32(link, (uintptr_t)entry->value);
+  }
+  map_destroy(&link->mentions);
+  link_await(link, ticket);
 }
 
 bool target_require_cjvm(Target *target, const char *feature) {

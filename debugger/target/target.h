@@ -81,5 +81,9 @@ void target_release_later(Target *target, uint64_t object);
 void target_unpin_all(Target *target);
 // Keeps an object from being collected while the connection lasts.
 bool target_keep(Target *target, uint64_t object);
+// HotSpot pays at every stop for each object that it has ever shown us, so once those are many their
+// identifiers are given back. Those in `in_use` and the kept ones stay good from then on.
+bool target_has_seen_many(const Target *target);
+void target_dispose_objects(Target *target, const Ids *in_use);
 // Fails with a line that says so unless the VM is cjvm.
 bool target_require_cjvm(Target *target, const char *feature);

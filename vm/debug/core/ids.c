@@ -3,6 +3,7 @@
 #include "common/map.h"
 #include "common/vec.h"
 #include "vm/heap/cells.h"
+#include "vm/heap/statistics.h"
 #include "vm/runtime/object.h"
 
 typedef struct Entry {
@@ -20,10 +21,12 @@ static Mutex lock;
 static Map by_id, by_hash;
 static uint64_t last_id;
 static size_t sweep_count = FIRST_SWEEP_COUNT;
-static Retention retaining;
+// All identifiers are made strong only once a collection comes. A debugger that has seen a million objects
+// would otherwise pay for each of them at every step.
+static Retention wanted, applied;
 
 static void update_strength(Entry *entry) {
-  bool retained = retaining == RETAIN_ALL || (retaining == RETAIN_PINNED && entry->pins);
+  bool retained = applied == RETAIN_ALL || (applied == RETAIN_PINNED && entry->pins);
   if (retained && !entry->strong) {
     entry->strong = cell_new_strong(*entry->weak);
   } else if (!retained && entry->strong) {
@@ -104,12 +107,27 @@ void id_dispose(uint64_t id, int32_t uses) {
   if (entry->uses <= 0) remove_entry(entry);
 }
 
-Retention ids_retain(Retention retention) {
+static void apply(Retention retention) {
+  if (applied == retention) return;
+  applied = retention;
+  map_each (slot, &by_id) update_strength(slot->value);
+}
+
+static void before_collection(Thread *t UNUSED, const Collection *collection UNUSED) {
   LOCK_SCOPE(&lock);
-  Retention before = retaining;
-  retaining = retention;
-  if (retention != before)
-    map_each (slot, &by_id) update_strength(slot->value);
+  apply(wanted);
+}
+
+Retention ids_retain(Retention retention) {
+  static CollectionListener listener;
+  LOCK_SCOPE(&lock);
+  if (!listener.starting) {
+    listener.starting = before_collection;
+    heap_add_listener(&listener);
+  }
+  Retention before = wanted;
+  wanted = retention;
+  if (retention != RETAIN_ALL || applied == RETAIN_NONE) apply(retention);
   return before;
 }
 
