@@ -178,7 +178,8 @@ static bool commands(Shell *shell, const char *arguments) {
     say_line("Type commands for breakpoint %d, one per line. End with a line saying just \"end\".",
              breakpoint->number);
   // A script's list is read even without a breakpoint, or its lines would run as commands of their own.
-  Lines lines = shell_read_block(shell);
+  Lines lines;
+  if (!shell_read_block(shell, &lines)) breakpoint = NULL;
   if (breakpoint) {
     breakpoint->commands.count = 0;
     vec_each (line, &lines) vec_push(&breakpoint->commands, arena_strdup(&breakpoint->arena, *line));

@@ -57,12 +57,33 @@ void command_next_words(const char *parent, const char *start, Arena *arena, Str
   }
 }
 
+// For those of gdb's commands that a JVM has no place for. Returns NULL for any other.
+static const char *nearest_to_gdbs(const char *name) {
+  static const char *const NEAREST[][2] = {
+      {"x",
+       "Java has no addresses; \"print array[0]@10\" shows elements, and \"print/r\" an object's fields"},
+      {"info registers", "A JVM has no registers; see \"info locals\" and \"info frame\""},
+      {"jump", "A JVM cannot jump; see \"reenter\", \"return\" and \"record\""},
+      {"catch catch", "\"catch throw\" and then \"next\" leads to the handler"},
+      {"layout", "There is no full-screen mode; \"list .\" shows the lines around this one"},
+  };
+  for (size_t i = 0; i < COUNT_OF(NEAREST); i++)
+    if (text_equals(name, NEAREST[i][0])) return NEAREST[i][1];
+  return NULL;
+}
+
 static void explain_undefined(const char *parent, const char *word, Arena *arena, Error *error) {
+  const char *name = arena_printf(arena, "%s%s%s", parent, *parent ? " " : "", word),
+             *nearest = nearest_to_gdbs(name);
+  if (nearest) {
+    error_set(error, "Undefined command: \"%s\". %s", name, nearest);
+    return;
+  }
   Strings words = {0};
   command_next_words(parent, "", arena, &words);
   Suggestions near = {.wanted = word};
   vec_each (candidate, &words) suggest_consider(&near, *candidate);
-  error_set(error, "Undefined command: \"%s%s%s\"%s", parent, *parent ? " " : "", word,
+  error_set(error, "Undefined command: \"%s\"%s", name,
             near.count ? suggest_text(&near, arena) : ". Try \"help\"");
   vec_destroy(&words);
 }

@@ -166,14 +166,9 @@ static char *take_typed_ahead(Buffer *typed) {
 }
 
 static char *edit_line(Prompt *prompt) {
-  for (;;) {
-    int length;
-    const char *line = el_gets(prompt->editor, &length);
-    if (line) return xstrndup(line, strcspn(line, "\n"));
-    if (!interrupt_take() || interrupt_is_final()) return NULL;
-    say_line("Quit");
-    console_flush();
-  }
+  int length;
+  const char *line = el_gets(prompt->editor, &length);
+  return line ? xstrndup(line, strcspn(line, "\n")) : NULL;
 }
 
 char *prompt_read(Prompt *prompt, const char *text) {

@@ -83,12 +83,12 @@ static bool test(Shell *shell, const char *condition, bool *holds) {
 }
 
 static bool if_command(Shell *shell, const char *arguments) {
-  Lines lines = shell_read_block(shell);
+  Lines lines;
+  bool holds = false, ok = shell_read_block(shell, &lines) && test(shell, arguments, &holds);
   size_t then_count = 0;
   for (int depth = 0; then_count < lines.count && (depth || !text_equals(lines.items[then_count], "else"));)
     depth += block_nesting(lines.items[then_count++]);
   Texts all = lines_as_texts(&lines);
-  bool holds = false, ok = test(shell, arguments, &holds);
   if (ok && holds)
     ok = shell_run_block(shell, (Texts){all.items, then_count});
   else if (ok && then_count < all.count)
@@ -98,9 +98,9 @@ static bool if_command(Shell *shell, const char *arguments) {
 }
 
 static bool while_command(Shell *shell, const char *arguments) {
-  Lines lines = shell_read_block(shell);
+  Lines lines;
   uint64_t interruptions = shell->interruptions;
-  bool ok = true, holds = true;
+  bool ok = shell_read_block(shell, &lines), holds = true;
   while (ok && holds && shell_goes_on(shell) && shell->interruptions == interruptions &&
          !interrupt_pending()) {
     debugger_release(&shell->debugger);
@@ -127,8 +127,8 @@ static bool define(Shell *shell, const char *arguments) {
     if (!check_new_name(shell, arguments)) return false;
     say_line("Type commands for \"%s\", one per line. End with a line saying just \"end\".", arguments);
   }
-  Lines body = shell_read_block(shell);
-  if (!check_new_name(shell, arguments)) {
+  Lines body;
+  if (!shell_read_block(shell, &body) || !check_new_name(shell, arguments)) {
     lines_destroy(&body);
     return false;
   }

@@ -226,25 +226,29 @@ int block_nesting(const char *line) {
   return command && command->opens_block;
 }
 
-Lines shell_read_block(Shell *shell) {
-  Lines block = {0};
+bool shell_read_block(Shell *shell, Lines *block) {
+  *block = (Lines){0};
   char *line;
   for (int depth = 1; depth && (line = read_line(shell, ">")); free(line)) {
     char *command = trimmed_copy(line);
     depth += block_nesting(command);
     if (depth && *command)
-      vec_push(&block, command);
+      vec_push(block, command);
     else
       free(command);
   }
-  return block;
+  return !interrupt_pending() || shell_fail(shell, "Quit");
 }
 
 void shell_interact(Shell *shell) {
   if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) shell->prompt = prompt_open(shell);
   while (!shell->quitting) {
     char *line = read_line(shell, "(cjdb) ");
-    if (!line) return say_line("quit");
+    if (!line && (!interrupt_take() || interrupt_is_final())) return say_line("quit");
+    if (!line) {
+      say_line("Quit");
+      continue;
+    }
     bool is_empty = !*skip_spaces(line);
     if (!is_empty || shell->repeat) run_line(shell, is_empty ? shell->repeat : line, !is_empty);
     free(line);

@@ -61,8 +61,9 @@ void shell_run_lines(Shell *shell, const Strings *lines);
 bool shell_run_file(Shell *shell, const char *path);
 // Reads commands from standard input until it ends or the user quits.
 void shell_interact(Shell *shell);
-// Reads the lines up to the matching `end` from wherever the current command came from.
-Lines shell_read_block(Shell *shell);
+// Reads the lines up to the matching `end` from wherever the current command came from. Fails at Ctrl-C. The
+// caller destroys the lines either way.
+bool shell_read_block(Shell *shell, Lines *block);
 // How a line changes the nesting of blocks: 1, 0, or -1 for `end`.
 int block_nesting(const char *line);
 // Stops at the first line that fails, which has then been reported.

@@ -95,7 +95,7 @@ static uint32_t foldable_frames(const Debugger *debugger, uint32_t level, uint32
   for (Method *method; level + count < end && level + count && level + count != debugger->frame.level;
        count++)
     if (!(method = frame_location(debugger->target, (Frame){debugger->frame.thread, level + count}).method) ||
-        !method_is_foreign(method))
+        !(method_is_foreign(method) || debugger_skips_package_of(debugger, method)))
       break;
   return count;
 }
@@ -255,8 +255,8 @@ static bool down(Shell *shell, const char *arguments) {
 // clang-format off
 const Command STACK_COMMANDS[] = {
     {"backtrace", backtrace, "[full] [-all] [N | -N]", "Show the stack",
-     "Runs of JDK frames and deep recursions are folded unless -all is given. \"full\" adds local variables. N shows the innermost\n"
-     "frames, and -N the outermost.", "bt\nbt full 3\nbt -all", .aliases = "bt where"},
+     "Runs of frames of the JDK or of skipped packages, and deep recursions, are folded unless -all is given. \"full\" adds local\n"
+     "variables. N shows the innermost frames, and -N the outermost.", "bt\nbt full 3\nbt -all", .aliases = "bt where"},
     {"frame", frame, "[N]", "Select a frame, or show the selected one", .aliases = "f"},
     {"frame apply", frame_apply, "all | N COMMAND", "Run a command in every frame, or in the innermost N",
      .examples = "frame apply 3 info locals"},

@@ -143,6 +143,14 @@ bool method_is_foreign(Method *method) {
   return name_is_library(method->holder->name) || method_is_generated(method);
 }
 
+bool skip_is_package(const char *skip) { return text_ends_with(skip, ".*") && strchr(skip, '*')[1] == 0; }
+
+bool debugger_skips_package_of(const Debugger *debugger, const Method *method) {
+  vec_each (skip, &debugger->skips)
+    if (skip_is_package(*skip) && strncmp(method->holder->name, *skip, strlen(*skip) - 1) == 0) return true;
+  return false;
+}
+
 Frame debugger_own_frame(Debugger *debugger, uint64_t thread) {
   Method *method;
   for (Frame frame = {thread, 0}; (method = frame_location(debugger->target, frame).method); frame.level++)

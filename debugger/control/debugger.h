@@ -70,5 +70,8 @@ const SourceFile *debugger_find_source(Debugger *debugger, const char *path);
 Frame debugger_own_frame(Debugger *debugger, uint64_t thread);
 // Library and generated code, which backtraces fold.
 bool method_is_foreign(Method *method);
+// Whether one of `skips` is a pattern such as com.acme.*, and whether any such has the method.
+bool skip_is_package(const char *skip);
+bool debugger_skips_package_of(const Debugger *debugger, const Method *method);
 // Appends "Shop.total (order=Order{id=7})".
 void describe_call(Target *target, Frame frame, Buffer *out);

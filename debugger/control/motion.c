@@ -26,16 +26,12 @@ void motion_end(Motion *motion) {
   motion->certain_hits = 0;
 }
 
-static bool is_package_pattern(const char *pattern) {
-  return text_ends_with(pattern, ".*") && strchr(pattern, '*')[1] == 0;
-}
-
 static bool is_skipped_by_user(const Motion *motion, const Method *method, bool by_package) {
   const char *holder = method->holder->name,
              *full = arena_printf(&target_of(motion)->scratch, "%s.%s", holder, method->name);
   vec_each (skip, &motion->debugger->skips) {
     bool matches = name_matches(holder, *skip) || name_matches(full, *skip) || fnmatch(*skip, full, 0) == 0;
-    if (matches && (by_package || !is_package_pattern(*skip))) return true;
+    if (matches && (by_package || !skip_is_package(*skip))) return true;
   }
   return false;
 }
@@ -52,7 +48,7 @@ static const char *const *excluded_classes(const Motion *motion) {
   for (const char *const *pattern = LIBRARY_PATTERNS; *pattern && !motion->enters_library; pattern++)
     vec_push(&patterns, *pattern);
   vec_each (skip, &motion->debugger->skips) {
-    if (is_package_pattern(*skip) && fnmatch(*skip, motion->first_method->holder->name, 0))
+    if (skip_is_package(*skip) && fnmatch(*skip, motion->first_method->holder->name, 0))
       vec_push(&patterns, *skip);
   }
   vec_push(&patterns, NULL);

@@ -188,9 +188,7 @@ static const char *main_class_of_source(Program *program) {
 bool program_survey(Program *program, ClassPath *class_path, Error *error) {
   if (program->kind == PROGRAM_NONE) return true;
   class_path_add(class_path, full_class_path(program), ".");
-  for (char *rest = arena_strdup(&program->arena, program->module_path ? program->module_path : ""), *part;
-       (part = strsep(&rest, ":")) && *part;)
-    class_path_add(class_path, arena_printf(&program->arena, "%s:%s/*", part, part), ".");
+  if (program->module_path) class_path_add_modules(class_path, program->module_path);
   const char *slash = strchr(program->subject, '/');
   switch (program->kind) {
   case PROGRAM_JAR: program->main_class = main_class_of_jar(program); return true;

@@ -25,9 +25,14 @@ bool resolve_types(Debugger *debugger, const Spec *spec, Types *types) {
   return complete;
 }
 
-static Candidates find_candidates(Debugger *debugger, const Spec *spec) {
+static Candidates find_candidates(Debugger *debugger, Spec *spec) {
   Candidates found = {0};
   found.complete = resolve_types(debugger, spec, &found.types);
+  vec_each (type, &found.types) spec->is_own |= !name_is_library((*type)->name);
+  size_t kept = 0;
+  vec_each (type, &found.types)
+    if (!spec->is_own || !name_is_library((*type)->name)) found.types.items[kept++] = *type;
+  found.types.count = kept;
   return found;
 }
 
@@ -48,6 +53,8 @@ static const char *doubt_about_class(Debugger *debugger, const Spec *spec) {
     suggest_consider(&near, name_simple(debugger->target->listed_types.items[i]->name));
   for (size_t i = 0; file && i < near.count; i++)
     near.best[i] = arena_printf(arena, "%s%s", near.best[i], file + strlen(near.wanted));
+  if (file && !spec->java_file && !text_ends_with(file, ".kt"))
+    near.count = 0; // A page or a script is compiled as it is needed.
   if (elsewhere) near = (Suggestions){.best = {elsewhere}, .count = 1};
   if (!near.count && spec->class_name && name_is_library(spec->class_name)) return NULL;
   return arena_printf(arena, "No %s \"%s\" is loaded or on the class path%s", file ? "class from" : "class",

@@ -97,6 +97,7 @@ static bool is_path_suffix(const char *path, const char *suffix) {
 
 // With a line, a class stands for those nested in it as well.
 static bool matches_name(const Spec *spec, const char *name) {
+  if (spec->is_own && name_is_library(name)) return false;
   if (!spec->class_name) return spec->file || !name_is_library(name);
   if (name_matches(name, spec->class_name)) return true;
   bool matches = false;

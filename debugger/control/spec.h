@@ -16,7 +16,8 @@ typedef struct Spec {
   const char *member;     // A method or a field. NULL with a line, or for a whole class.
   const char *parameters; // What the parentheses held, or NULL.
   int line;
-  int lambda; // Counts the lambdas on the line from 1; 0 is the code around them.
+  int lambda;  // Counts the lambdas on the line from 1; 0 is the code around them.
+  bool is_own; // The name fits one of the program's classes, so it does not mean a namesake in the JDK.
 } Spec;
 
 typedef VEC(Location) Locations;

@@ -282,6 +282,10 @@ static Node *parse_binary(Parser *parser, int least_precedence) {
     if (least_precedence <= RELATIONAL && accept(parser, "instanceof")) {
       Node test = {NODE_INSTANCEOF, .left = left};
       left = parse_type(parser, &test) ? finish(parser, start, test) : syntax_error(parser);
+      if (left && parser->at->kind == TOKEN_NAME && !sees(parser, "instanceof")) {
+        error_set(parser->error, "instanceof takes no variable here: members are found without a cast");
+        return NULL;
+      }
       continue;
     }
     const struct Operator *found = next_operator(parser, "");

@@ -74,17 +74,32 @@ static void add_container(ClassPath *path, const char *location) {
                  arena_strndup(&path->arena, container, strrchr(container, '/') - container));
 }
 
+// Adds what matches `start` and `pattern` together, where `marker` matches below it.
+static void add_matches(ClassPath *path, const char *start, const char *pattern, const char *marker) {
+  glob_t found = {0};
+  glob(arena_printf(&path->arena, "%s%s%s", start, pattern, marker), 0, NULL, &found);
+  for (size_t i = 0; i < found.gl_pathc; i++)
+    add_container(path,
+                  arena_strndup(&path->arena, found.gl_pathv[i], strlen(found.gl_pathv[i]) - strlen(marker)));
+  globfree(&found);
+}
+
 void class_path_add(ClassPath *path, const char *list, const char *base_folder) {
   for (char *rest = arena_strdup(&path->arena, list), *part; (part = strsep(&rest, ":"));) {
     const char *location = *part == '/' ? part : arena_printf(&path->arena, "%s/%s", base_folder, part);
-    if (!text_ends_with(location, "/*")) {
+    if (text_ends_with(location, "/*"))
+      add_matches(path, location, ".jar", "");
+    else
       add_container(path, location);
-      continue;
-    }
-    glob_t jars = {0};
-    glob(arena_printf(&path->arena, "%s.jar", location), 0, NULL, &jars);
-    for (size_t i = 0; i < jars.gl_pathc; i++) add_container(path, jars.gl_pathv[i]);
-    globfree(&jars);
+  }
+}
+
+void class_path_add_modules(ClassPath *path, const char *list) {
+  for (char *rest = arena_strdup(&path->arena, list), *part; (part = strsep(&rest, ":"));) {
+    if (!*part) continue;
+    add_container(path, part);
+    add_matches(path, part, "/*.jar", "");
+    add_matches(path, part, "/*", "/module-info" CLASS_SUFFIX);
   }
 }
 

@@ -26,6 +26,8 @@ typedef struct ClassPath {
 
 // Adds the parts of a list such as "out:lib/*", with what the manifests of its jars name.
 void class_path_add(ClassPath *path, const char *list, const char *base_folder);
+// Each part of a module path is a module, or a folder of jars and exploded modules.
+void class_path_add_modules(ClassPath *path, const char *list);
 // Reads the files afresh on next use.
 void class_path_refresh(ClassPath *path);
 void class_path_destroy(ClassPath *path);

@@ -51,6 +51,8 @@ static void add_project_roots(Sources *sources, const char *container) {
   char *folder = arena_strdup(&sources->arena, container), *slash;
   for (int level = 0; level <= MAX_LEVELS_BELOW_PROJECT && (slash = strrchr(folder, '/')); level++) {
     add_roots(sources, folder, "/" LAYOUTS);
+    add_root(sources,
+             arena_printf(&sources->arena, "%s/src/%s", folder, file_name(container))); // A module's.
     *slash = 0;
   }
 }

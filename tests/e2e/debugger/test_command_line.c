@@ -156,6 +156,25 @@ TEST(sources_are_found_in_build_layouts_and_archives) {
   assert_contains(outcome.out, "shop-1.0-sources.jar!/Shop.java");
 }
 
+// The program also calls java.net.URI$Parser.parse.
+TEST(a_module_is_searched_and_its_classes_hide_their_namesakes_in_the_jdk) {
+  write_file("modular/src/acme.app/module-info.java", "module acme.app {}");
+  write_file("modular/src/acme.app/acme/Parser.java",
+             "package acme;\n"
+             "public class Parser {\n"
+             "  static void parse() {}\n"
+             "  public static void main(String[] a) { java.net.URI.create(\"a:b\"); parse(); }\n"
+             "}\n");
+  assert_status(run(JDK_HOME "/bin/javac", "-J-XX:TieredStopAtLevel=1", "-d", "modular/out",
+                    "--module-source-path", "modular/src", "-m", "acme.app"),
+                0);
+  assert_string_equal(run(CJDB, "--batch", "-ex", "break Parser.parse", "-ex", "run", "-p", "modular/out",
+                          "-m", "acme.app/acme.Parser")
+                          .out,
+                      "Breakpoint 1 at acme.Parser.parse: file Parser.java, line 3.\nBreakpoint 1, "
+                      "acme.Parser.parse () at Parser.java:3\n3\t  static void parse() {}\n");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_status_tells_whether_a_command_failed),
@@ -169,6 +188,7 @@ int main(void) {
       cmocka_unit_test(an_old_stack_trace_keeps_its_lines_after_a_reload),
       BOTH_TESTS(a_source_file_is_compiled_and_reloaded),
       cmocka_unit_test(sources_are_found_in_build_layouts_and_archives),
+      cmocka_unit_test(a_module_is_searched_and_its_classes_hide_their_namesakes_in_the_jdk),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

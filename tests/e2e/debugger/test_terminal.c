@@ -85,6 +85,33 @@ TEST(tab_completes_and_control_c_clears_the_line) {
   quit(&terminal);
 }
 
+TEST(control_c_abandons_a_block_and_ends_a_loop) {
+  Terminal terminal = terminal_run(CJDB);
+  terminal_command(&terminal, "if true");
+  terminal_expect(&terminal, "\n>");
+  terminal_type(&terminal, CONTROL_C);
+  terminal_expect(&terminal, "Quit");
+  terminal_command(&terminal, "while true\nprint 6 * 7\nend");
+  terminal_expect(&terminal, "$2 = 42");
+  terminal_type(&terminal, CONTROL_C);
+  quit(&terminal);
+}
+
+TEST(zsh_completes_the_options) {
+  if (run("sh", "-c", "command -v zsh").status) skip();
+  const char *script = run(CJDB, "--generate", "zsh").out;
+  scratch_write("_cjdb", script, strlen(script));
+  Terminal terminal = terminal_run("zsh", "-f");
+  terminal_type(
+      &terminal,
+      "cjdb() { echo \"[$*]\" }; fpath=($PWD $fpath); autoload compinit; compinit -u -D; echo $((6 * 7))\n");
+  terminal_expect(&terminal, "42\n");
+  terminal_type(&terminal, "cjdb --bat\t--generate mar\t\n");
+  terminal_expect(&terminal, "[--batch --generate markdown]");
+  terminal_type(&terminal, "exit\n");
+  assert_int_equal(terminal_finish(&terminal), 0);
+}
+
 TEST(the_history_is_private_and_outlasts_the_session) {
   Terminal terminal = terminal_run(CJDB);
   terminal_command(&terminal, "print 6 * 7");
@@ -118,6 +145,8 @@ int main(void) {
       BOTH_TESTS(control_c_stops_a_busy_program_and_a_call),
       cmocka_unit_test(commands_typed_while_the_program_runs_are_not_lost),
       cmocka_unit_test(tab_completes_and_control_c_clears_the_line),
+      cmocka_unit_test(control_c_abandons_a_block_and_ends_a_loop),
+      cmocka_unit_test(zsh_completes_the_options),
       cmocka_unit_test(the_history_is_private_and_outlasts_the_session),
       cmocka_unit_test(source_is_coloured_unless_no_color_is_set),
   };
