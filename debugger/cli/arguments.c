@@ -5,6 +5,8 @@
 #include <ctype.h>
 #include <histedit.h>
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 const char *skip_spaces(const char *text) {
   while (isspace((unsigned char)*text)) text++;
   return text;
@@ -15,9 +17,31 @@ static size_t trimmed_length(const char *text, size_t length) {
   return length;
 }
 
-char *trimmed_copy(const char *text) {
-  text = skip_spaces(text);
-  return xstrndup(text, trimmed_length(text, strlen(text)));
+// Steps over a character, a quoted text, or a pair of parentheses with all that they hold.
+static const char *skip_group(const char *at) {
+  int depth = 0;
+  char quote = 0;
+  do {
+    if (!quote) depth += (*at == '(') - (*at == ')');
+    if (quote && *at == '\\' && at[1])
+      at++;
+    else if (*at == quote || (!quote && (*at == '"' || *at == '\'')))
+      quote = quote ? 0 : *at;
+  } while (*++at && (quote || depth > 0));
+  return at;
+}
+
+char *command_copy(const char *line) {
+  Buffer plain = {0};
+  for (const char *end; *line; line = end) {
+    bool is_space = text_starts_with(line, NO_BREAK_SPACE);
+    end = is_space ? line + strlen(NO_BREAK_SPACE) : *line == '(' ? line + 1 : skip_group(line);
+    buffer_append(&plain, is_space ? " " : line, is_space ? 1 : end - line);
+  }
+  const char *text = skip_spaces(buffer_text(&plain));
+  char *copy = xstrndup(text, trimmed_length(text, strlen(text)));
+  buffer_destroy(&plain);
+  return copy;
 }
 
 static bool ends_word(char c) { return !c || isspace((unsigned char)c); }
@@ -64,20 +88,6 @@ bool parse_switch(const char *text, bool *on, Error *error) {
     return error_set(error, "\"on\" or \"off\" is needed");
   *on = text_equals(text, "on");
   return true;
-}
-
-// Steps over a character, a quoted text, or a pair of parentheses with all that they hold.
-static const char *skip_group(const char *at) {
-  int depth = 0;
-  char quote = 0;
-  do {
-    if (!quote) depth += (*at == '(') - (*at == ')');
-    if (quote && *at == '\\' && at[1])
-      at++;
-    else if (*at == quote || (!quote && (*at == '"' || *at == '\'')))
-      quote = quote ? 0 : *at;
-  } while (*++at && (quote || depth > 0));
-  return at;
 }
 
 size_t operand_length(const char *text) {

@@ -5,8 +5,9 @@
 #include "debugger/target/class_path.h"
 
 const char *skip_spaces(const char *text);
-// To be freed.
-char *trimmed_copy(const char *text);
+// To be freed. It has no spaces around it, and outside quotes the no-break spaces of pasted text are plain
+// ones.
+char *command_copy(const char *line);
 
 // A whole word.
 bool take_word(const char **text, const char *word);

@@ -78,7 +78,7 @@ static void set_repeat(Shell *shell, const char *line) {
 }
 
 static bool dispatch(Shell *shell, const char *line, bool sets_repeat) {
-  char *text = trimmed_copy(line);
+  char *text = command_copy(line);
   size_t name_length = strcspn(text, " \t");
   const UserCommand *own = shell_user_command(shell, text, name_length);
   const char *arguments = skip_spaces(text + name_length);
@@ -230,7 +230,7 @@ bool shell_read_block(Shell *shell, Lines *block) {
   *block = (Lines){0};
   char *line;
   for (int depth = 1; depth && (line = read_line(shell, ">")); free(line)) {
-    char *command = trimmed_copy(line);
+    char *command = command_copy(line);
     depth += block_nesting(command);
     if (depth && *command)
       vec_push(block, command);

@@ -83,6 +83,17 @@ static bool set_style(Shell *shell, const char *arguments) {
   return true;
 }
 
+static const char *const LOCKINGS[] = {[LOCKING_OFF] = "off", [LOCKING_STEP] = "step", [LOCKING_ON] = "on"};
+
+static bool set_locking(Shell *shell, const char *arguments) {
+  for (Locking locking = 0; locking < COUNT_OF(LOCKINGS); locking++) {
+    if (!text_equals(arguments, LOCKINGS[locking])) continue;
+    shell->debugger.locking = locking;
+    return true;
+  }
+  return shell_fail(shell, "\"off\", \"step\" or \"on\" is needed");
+}
+
 static const char *log_path(const Shell *shell) { return shell->log_path ? shell->log_path : "cjdb.txt"; }
 
 static bool set_logging(Shell *shell, const char *arguments) {
@@ -120,6 +131,7 @@ static bool show(Shell *shell, const char *wanted) {
       {"listsize", limit_text(arena, shell->list_size, INT32_MAX, "unlimited")},
       {"call-timeout", limit_text(arena, shell->debugger.call_timeout_seconds, 0, "unlimited")},
       {"style", console_has_colour() ? "on" : "off"},
+      {"scheduler-locking", LOCKINGS[shell->debugger.locking]},
       {"logging file", log_path(shell)},
       {"version", CJ_VERSION},
   };
@@ -142,6 +154,8 @@ const Command SHELL_COMMANDS[] = {
     {"set print pretty", set_pretty, "on | off", .summary = "Show each field and entry on a line of its own (off)"},
     {"set listsize", set_list_size, "N", .summary = "Set how many lines list shows (10)"},
     {"set call-timeout", set_call_timeout, "SECONDS | unlimited", .summary = "Limit how long a call in an expression may take (10)"},
+    {"set scheduler-locking", set_locking, "off | step | on", "Hold the other threads during steps, or also during continue (off)",
+     .details = "A thread that then needs one of them waits until Ctrl-C. It has no effect while the program is recorded."},
     {"set style", set_style, "on | off", .summary = "Switch colour on or off"},
     {"set logging", set_logging, "on | off", "Append the commands and their output to a file",
      .details = "The program's own output is not logged.", .examples = "set logging file session.txt\nset logging on"},

@@ -17,6 +17,9 @@ typedef struct Observer {
   void (*output)(const char *text);
 } Observer;
 
+// When only the selected thread runs: never, in steps, or also in `continue`.
+typedef enum Locking { LOCKING_OFF, LOCKING_STEP, LOCKING_ON } Locking;
+
 typedef struct Debugger {
   Error error;
   Arena scratch; // Emptied between commands.
@@ -45,6 +48,7 @@ typedef struct Debugger {
 
   VEC(char *) skips; // Patterns for what `step` does not enter.
   bool steps_into_library;
+  Locking locking;
   int call_timeout_seconds; // 0 for none.
   bool recording, backwards;
 } Debugger;

@@ -1,6 +1,7 @@
 #include "debugger/control/run.h"
 
 #include "common/clock.h"
+#include "debugger/control/held_threads.h"
 #include "debugger/control/hits.h"
 #include "debugger/control/lifecycle.h"
 #include "debugger/control/trace.h"
@@ -42,11 +43,13 @@ static void judge_events(Debugger *debugger, Motion *motion, Events events, Stop
 }
 
 // Returns with no reason to stop at Ctrl-C, or when the deadline (0 for none) has passed.
-static void wait_for_stop(Debugger *debugger, Motion *motion, int64_t deadline_nanos, Stop *stop) {
+static void wait_for_stop(Debugger *debugger, Motion *motion, HeldThreads *others, int64_t deadline_nanos,
+                          Stop *stop) {
   Target *target = debugger->target;
   for (;;) {
     target_release(target);
     target_receive_events(target, 0);
+    held_threads_postpone_events(others, target);
     target_finish_abandoned_calls(target);
     Events events = target_take_events(target);
     if (events.count && !target->dead) judge_events(debugger, motion, events, stop);
@@ -99,7 +102,8 @@ static void suspend_and_nudge(Debugger *debugger, Stop *stop) {
       !debugger->recording) {
     Motion nudge;
     if (motion_begin(&nudge, debugger, MOTION_STEP_INSTRUCTION, (Frame){thread.id, 0}))
-      wait_for_stop(debugger, &nudge, monotonic_nanos() + (int64_t)NUDGE_MILLIS * NANOS_PER_MILLI, stop);
+      wait_for_stop(debugger, &nudge, &(HeldThreads){0},
+                    monotonic_nanos() + (int64_t)NUDGE_MILLIS * NANOS_PER_MILLI, stop);
     motion_end(&nudge);
     target_suspend(target);
   }
@@ -137,9 +141,17 @@ void run_interrupt(Debugger *debugger, Stop *stop) {
   conclude(debugger, stop);
 }
 
+// A recording decides by itself whose turn it is.
+static bool runs_alone(const Debugger *debugger, const Motion *motion) {
+  return debugger->locking >= (motion ? LOCKING_STEP : LOCKING_ON) && !debugger->recording &&
+         frame_location(debugger->target, debugger->frame).method;
+}
+
 static bool proceed(Debugger *debugger, Motion *motion, Stop *stop) {
   *stop = (Stop){0};
-  wait_for_stop(debugger, motion, 0, stop);
+  HeldThreads others = {0};
+  if (runs_alone(debugger, motion)) held_threads_take(&others, debugger->target, debugger->frame.thread);
+  wait_for_stop(debugger, motion, &others, 0, stop);
   if (motion) {
     bool in_thread = stop->reason && stop->reason != STOP_ENDED && stop->thread == motion->thread;
     stop->changed_frame = !in_thread || motion_changed_frame(motion);
@@ -147,6 +159,7 @@ static bool proceed(Debugger *debugger, Motion *motion, Stop *stop) {
     motion_end(motion);
   }
   if (!stop->reason) suspend_and_nudge(debugger, stop);
+  held_threads_release(&others, debugger->target);
   conclude(debugger, stop);
   return true;
 }

@@ -14,7 +14,7 @@ static const char *const COMMANDS[] = {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes) {
   static bool is_quiet;
   if (!is_quiet) is_quiet = freopen("/dev/null", "w", stdout);
-  char *line = xstrndup((const char *)data, size_bytes), *text = trimmed_copy(line);
+  char *line = xstrndup((const char *)data, size_bytes), *text = command_copy(line);
   Shell shell;
   shell_init(&shell);
   class_path_add(&shell.debugger.class_path, FIXTURES, "/");

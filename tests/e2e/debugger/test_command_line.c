@@ -49,6 +49,8 @@ TEST(command_files_may_come_from_windows_and_stop_at_a_failure) {
   assert_status(outcome, 1);
   assert_string_equal(outcome.out, "$1 = 1\n$2 = \"é\"\n");
   assert_contains(outcome.err, "windows.cjdb:5: The rest of the file was skipped");
+  assert_string_equal(run(CJDB, "--batch", "-ex", "\u00a0print\u00a0(1\u00a0+ \"\u00a0\")").out,
+                      "$1 = \"1\u00a0\"\n");
   write_file("loop.cjdb", "source loop.cjdb\n");
   assert_contains(run(CJDB, "--batch", "-x", "loop.cjdb").err, "nested more than 32 deep");
 }
