@@ -41,7 +41,8 @@ static void start(void) {
 static bool confine(Buffer *request) {
   Buffer unquoted = {0};
   char previous = 0;
-  for (char *at = request->data; at < request->data + request->length; at++) {
+  for (size_t i = 0; i < request->length; i++) {
+    char *at = &request->data[i];
     if (*at == '"' || *at == '\'') continue;
     if (*at == '/' || (*at == '.' && previous == '.')) *at = '_';
     buffer_u8(&unquoted, previous = *at);
