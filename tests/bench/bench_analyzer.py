@@ -1,35 +1,68 @@
-"""Times cjmat on dumps of 1 GB, beside HotSpot writing them and beside other analyzers."""
+"""Times cjmat's main job beside HotSpot writing the dump and beside other analyzers; then each command and page."""
 import argparse
+import http.client
 import shlex
 import shutil
+import statistics
+import subprocess
+import time
+from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote, urlsplit
 
-from harness import BIN, JAVA, JDK, WORK, Command, Timing, compare, measure, print_table
+from harness import BIN, JAVA, JDK, ROOT, WORK, Command, Timing, compare, measure, print_table
 
 CJMAT = BIN / "cjmat"
 WORKLOADS = Path(__file__).parent / "workloads/analyzer"
 CLASSES = WORK / "analyzer"
 VISUALVM = Path("/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar")
-# For each shape: a class with millions of instances, and the static field that holds them.
-SHAPES = {"map": ("HeapShapes$Customer", "HeapShapes.customers"), "graph": ("HeapShapes$Node", "HeapShapes.tangle")}
+FIELD = "HeapShapes.held"
+
+# For each shape in HeapShapes.java, a class with many instances.
+LARGE_SHAPES = {"map": "HeapShapes$Customer", "graph": "HeapShapes$Link"}
+OTHER_SHAPES = {"small": "HeapShapes$Customer", "javac": "com.sun.tools.javac.util.List", "tree": "HeapShapes$Customer",
+                "array": "java.lang.Integer", "chains": "java.util.LinkedList$Node", "classes": "java.lang.Class",
+                "loaders": "HeapShapes$Definer", "threads": "java.lang.Thread", "stack": "HeapShapes$Link",
+                "roots": "HeapShapes$Link"}
+SHAPES = LARGE_SHAPES | OTHER_SHAPES
 
 
-def make_dump(shape: str, scale: float) -> tuple[Path, float]:
+@dataclass
+class Subject:
+    """A dump, and what to ask about in it."""
+    dump: Path
+    class_name: str
+    far_object: str
+
+    def referrers_query(self) -> str:
+        return f"SELECT * FROM refs JOIN objects ON address = source WHERE target = {self.far_object}"
+
+
+def make_dump(shape: str, scale: float, suffix: str = "") -> tuple[Path, float]:
     """The dump, and the seconds that HotSpot took to write it."""
-    dump = WORK / f"{shape}-{scale:g}.hprof"
+    dump = WORK / f"{shape}-{scale:g}.hprof{suffix}"
     dump.unlink(missing_ok=True)
-    heap = f"-Xmx{int(3000 + 900 * scale)}m"
-    output = measure([JAVA, heap, "-cp", CLASSES, "HeapShapes", shape, dump, str(scale)]).output
+    output = measure([JAVA, f"-Xmx{int(3000 + 900 * scale)}m", f"-Dsources={ROOT / 'tests/programs'}",
+                      "-cp", CLASSES, "HeapShapes", shape, dump, str(scale)]).output
     return dump, float(output.split()[-1])
 
 
-def analyse(dump: Path, runs: int, *options: str) -> Timing:
+def folder_of(dump: Path) -> Path:
+    return dump.with_name(dump.name.split(".hprof")[0] + ".cjmat")
+
+
+def analyse(dump: Path, runs: int, *options: str, prefix: Command = ()) -> Timing:
     """The median of whole main jobs, each from nothing."""
     timings = []
     for _ in range(runs):
-        shutil.rmtree(dump.with_suffix(".cjmat"), ignore_errors=True)
-        timings.append(measure([CJMAT, dump, *options]))
+        shutil.rmtree(folder_of(dump), ignore_errors=True)
+        timings.append(measure([*prefix, CJMAT, dump, *options]))
     return sorted(timings, key=lambda timing: timing.seconds)[runs // 2]
+
+
+def subject_of(dump: Path, shape: str) -> Subject:
+    marker = "SELECT address FROM objects WHERE class = 'HeapShapes$Marker'"
+    return Subject(dump, SHAPES[shape], measure([CJMAT, "sql", dump, marker]).output.split()[-1])
 
 
 def time_peers(dump: Path, ours: Timing, write_seconds: float, peers: dict[str, str]) -> None:
@@ -43,26 +76,92 @@ def time_peers(dump: Path, ours: Timing, write_seconds: float, peers: dict[str, 
     print_table([f"{dump.name}, {dump.stat().st_size / 1e6:.0f} MB", "seconds", "times cjmat's", "peak MiB"], rows)
 
 
-def time_questions(dump: Path, shape: str, ours: Timing, runs: int) -> None:
-    class_name, field = SHAPES[shape]
-    some_instance = f"SELECT address FROM objects WHERE class = '{class_name}' LIMIT 1 OFFSET 100000"
-    address = measure([CJMAT, "sql", dump, some_instance]).output.split()[-1]
+def time_commands(subject: Subject, runs: int) -> dict[str, float]:
     questions = {
         "histogram": ["histogram"],
-        "dominators": ["dominators", field, "--depth", "3"],
-        "inspect a field": ["inspect", field],
-        "inspect an object": ["inspect", address],
-        "path to an object": ["path", address],
-        "paths to a class": ["path", class_name],
-        "indexed SQL": ["sql", f"SELECT * FROM refs JOIN objects ON address = source WHERE target = {address}"],
-        "threads": ["threads"],
-        "instances": ["instances", class_name],
+        "dominators": ["dominators", FIELD, "--depth", "3"],
+        "inspect a field": ["inspect", FIELD],
+        "inspect the far object": ["inspect", subject.far_object],
+        "path to the far object": ["path", subject.far_object],
+        "paths to a class": ["path", subject.class_name],
+        "instances": ["instances", subject.class_name],
+        "indexed SQL": ["sql", subject.referrers_query()],
+        **{name: [name] for name in ["threads", "loaders", "offheap", "finalizers", "unreachable", "properties"]},
+        "retained by a field": ["retained", FIELD],
+        "retained by a class": ["retained", subject.class_name],
+        "diagram": ["diagram", subject.far_object, "diagram.svg"],
+        "report again": ["report"],
         "waste": ["waste"],
+        "diff": ["diff", str(subject.dump)],
     }
-    commands: list[Command] = [[CJMAT, words[0], dump, *words[1:]] for words in questions.values()]
-    print_table([f"once {dump.name} is analysed", "ms", "part of the main job"],
-                [[name, f"{timing.seconds * 1000:.0f}", f"1/{ours.seconds / timing.seconds:.1f}"]
-                 for name, timing in zip(questions, compare(commands, runs))])
+    commands: list[Command] = [[CJMAT, words[0], subject.dump, *words[1:]] for words in questions.values()]
+    return {name: timing.seconds for name, timing in zip(questions, compare(commands, runs))}
+
+
+def time_copies(subject: Subject, kinds: list[str]) -> dict[str, float]:
+    copy = WORK / "copy"
+    seconds = {}
+    for kind in kinds:
+        copy.unlink(missing_ok=True)
+        seconds[kind] = measure([CJMAT, kind, subject.dump, copy]).seconds
+        copy.unlink()
+    return seconds
+
+
+def time_page(url: str) -> float:
+    parts = urlsplit(url)
+    connection = http.client.HTTPConnection(parts.netloc)
+    start = time.perf_counter()
+    connection.request("GET", f"{parts.path}?{parts.query}")
+    response = connection.getresponse()
+    response.read()
+    connection.close()
+    if response.status != 200:
+        raise SystemExit(f"status {response.status} from {url}")
+    return time.perf_counter() - start
+
+
+def time_pages(subject: Subject, runs: int) -> dict[str, float]:
+    pages = {
+        "report": "",
+        **{name: name for name in ["histogram", "dominators", "threads", "loaders", "waste", "offheap", "finalizers",
+                                   "unreachable", "properties"]},
+        "a field": f"inspect?target={FIELD}",
+        "the far object": f"inspect?target={subject.far_object}",
+        "a class": f"instances?target={quote(subject.class_name)}",
+        "SQL": f"sql?target={quote(subject.referrers_query())}",
+    }
+    with subprocess.Popen([CJMAT, "serve", subject.dump], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                          text=True) as server:
+        try:
+            assert server.stdout
+            home = server.stdout.readline().strip()
+            return {f"page: {name}": statistics.median(time_page(home + page) for _ in range(runs))
+                    for name, page in pages.items()}
+        finally:
+            server.terminate()
+
+
+def time_gzip(shape: str, scale: float, plain: Timing, runs: int) -> None:
+    dump, _ = make_dump(shape, scale, suffix=".gz")
+    timings = {"plain": plain, "HotSpot's gzip": analyse(dump, runs),
+               "HotSpot's gzip, on one core": analyse(dump, runs, prefix=["taskset", "-c", "0"]),
+               "gzip -t, which only inflates": measure(["gzip", "-t", dump])}
+    print_table([dump.name, "seconds"], [[name, f"{timing.seconds:.2f}"] for name, timing in timings.items()])
+    dump.unlink()
+
+
+def print_questions(seconds_by_shape: dict[str, dict[str, float]]) -> None:
+    """The large shapes also show each time as a part of the main job's."""
+    def text(shape: str, name: str) -> str:
+        seconds = seconds_by_shape[shape]
+        if name not in seconds:
+            return ""
+        part = f" (1/{seconds['main job'] / seconds[name]:.3g})" if shape in LARGE_SHAPES and name != "main job" else ""
+        return f"{seconds[name] * 1000:.0f}{part}"
+
+    names = dict.fromkeys(name for seconds in seconds_by_shape.values() for name in seconds)
+    print_table(["ms", *seconds_by_shape], [[name, *(text(shape, name) for shape in seconds_by_shape)] for name in names])
 
 
 def visualvm_command(limit_seconds: int) -> str:
@@ -73,24 +172,41 @@ def visualvm_command(limit_seconds: int) -> str:
             "[ $status = 124 ] && echo timed out || exit $status")
 
 
-def main(arguments: list[str]) -> None:
+def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench analyzer", description=__doc__)
-    parser.add_argument("--shapes", nargs="+", choices=list(SHAPES), default=list(SHAPES))
-    parser.add_argument("--scale", type=float, default=1, help="10 makes dumps of 10 GB")
+    parser.add_argument("--shapes", nargs="+", choices=list(SHAPES), default=list(LARGE_SHAPES))
+    parser.add_argument("--other-shapes", dest="shapes", action="store_const", const=list(OTHER_SHAPES),
+                        help="all the small and unusual ones")
+    parser.add_argument("--scale", type=float, default=1, help="10 makes map and graph dumps of 10 GB")
     parser.add_argument("--max-memory", metavar="SIZE", help="passed to cjmat's main job")
+    parser.add_argument("--main-job-only", action="store_true")
+    parser.add_argument("--gzip", action="store_true", help="also time the main job on a compressed dump")
+    parser.add_argument("--export", action="store_true", help="also time export, which takes minutes for each GB")
     parser.add_argument("--peer", action="append", default=[], metavar="COMMAND", help="with {} for the dump")
     parser.add_argument("--visualvm-seconds", type=int, default=150, help="its time limit; 0 leaves it out")
     parser.add_argument("--runs", type=int, default=3)
-    settings = parser.parse_args(arguments)
+    return parser.parse_args(arguments)
 
+
+def main(arguments: list[str]) -> None:
+    settings = parse_arguments(arguments)
     measure([JDK / "bin/javac", "-d", CLASSES, WORKLOADS / "HeapShapes.java"])
     peers = {Path(command.split()[0]).name: command for command in settings.peer}
     if settings.visualvm_seconds:
         peers["VisualVM's library"] = visualvm_command(settings.visualvm_seconds)
+    seconds_by_shape = {}
     for shape in settings.shapes:
         dump, write_seconds = make_dump(shape, settings.scale)
         ours = analyse(dump, settings.runs, *(["--max-memory", settings.max_memory] if settings.max_memory else []))
-        time_peers(dump, ours, write_seconds, peers)
-        time_questions(dump, shape, ours, settings.runs)
-        shutil.rmtree(dump.with_suffix(".cjmat"))
+        if shape in LARGE_SHAPES or peers:
+            time_peers(dump, ours, write_seconds, peers)
+        seconds_by_shape[shape] = {"main job": ours.seconds}
+        if not settings.main_job_only:
+            subject = subject_of(dump, shape)
+            seconds_by_shape[shape] |= (time_commands(subject, settings.runs) | time_pages(subject, settings.runs)
+                                        | time_copies(subject, ["redact", "export"] if settings.export else ["redact"]))
         dump.unlink()
+        if settings.gzip:
+            time_gzip(shape, settings.scale, ours, settings.runs)
+        shutil.rmtree(folder_of(dump))
+    print_questions(seconds_by_shape)

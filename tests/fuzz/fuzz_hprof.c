@@ -1,6 +1,7 @@
 // Any bytes as a heap dump: they are refused, or else analysed, shown in every view and redacted.
 #include "analyzer/analysis/redact.h"
 #include "analyzer/report/diagram.h"
+#include "analyzer/report/html.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <unistd.h>
@@ -34,21 +35,33 @@ static bool view_diagram(Page *page) {
   return ok;
 }
 
+static bool view_treemap(Page *page) {
+  html_treemap(page, 0);
+  return true;
+}
+
 // A database that was only just built must never turn out damaged.
 static void show(Analysis *analysis, View *view, const char *target, FILE *sink) {
   Error error;
-  Output out = {sink, .format = FORMAT_TABLE};
+  Output out = {sink, .format = hash_u64(analysis->heap->dump.size_bytes) % (FORMAT_HTML + 1)};
   Page page = {analysis, {target, .values = true}, &out, .error = &error, .baseline = analysis};
   view(&page);
   if (!page_finish(&page)) abort();
 }
 
 static void show_everything(Analysis *analysis, FILE *sink) {
-  static View *const of_heap[] = {view_findings,   view_threads,    view_loaders, view_waste,  view_off_heap,
-                                  view_finalizers, view_properties, view_growth,  view_diagram};
-  static View *const of_target[] = {view_inspect, view_path, view_retained, view_diagram};
+  static View *const of_heap[] = {view_findings, view_threads,    view_loaders,    view_waste,
+                                  view_off_heap, view_finalizers, view_properties, view_growth,
+                                  view_diagram,  view_treemap,    view_unreachable};
+  static View *const of_target[] = {view_inspect, view_path,      view_retained,
+                                    view_diagram, view_instances, view_dominators};
   for (size_t i = 0; i < COUNT_OF(of_heap); i++) show(analysis, of_heap[i], NULL, sink);
-  show(analysis, view_sql, "SELECT count(*) FROM refs", sink);
+  show(analysis, view_sql,
+       "SELECT count(*) FROM refs;"
+       "SELECT dominator, preview(address), size(address), held_by(address), allocated_at(address),"
+       " (SELECT count(*) FROM elements(address)), (SELECT count(*) FROM root_path(o.address)),"
+       " (SELECT count(field) FROM refs WHERE target = address) FROM objects o LIMIT 40",
+       sink);
   for (unsigned turn = 0; turn <= INSPECTED_OBJECTS; turn++) {
     ObjectId object = hash_u64(analysis->heap->summary.bytes + turn) % analysis->heap->object_count;
     char target[24] = "*";
