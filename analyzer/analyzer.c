@@ -15,6 +15,7 @@ void analyzer_close(Analysis *analysis) { analysis_close(analysis); }
 static bool print(Analysis *analysis, View *view, Query query, FILE *file, Error *error) {
   Output out = {file, .format = FORMAT_TABLE};
   Page page = {analysis, query, &out, .error = error};
+  page_begin(&page);
   bool ok = view(&page);
   return page_finish(&page) && ok;
 }
@@ -47,11 +48,6 @@ bool analyzer_print_histogram(Analysis *analysis, size_t limit, FILE *out, Error
 
 bool analyzer_print_suspects(Analysis *analysis, FILE *out, Error *error) {
   return print(analysis, view_suspects, (Query){0}, out, error);
-}
-
-bool analyzer_print_instances(Analysis *analysis, const char *class_name, size_t limit, FILE *out,
-                              Error *error) {
-  return print(analysis, view_instances, (Query){class_name, .limit = limit, .values = true}, out, error);
 }
 
 bool analyzer_print_path(Analysis *analysis, uint64_t address, FILE *out, Error *error) {

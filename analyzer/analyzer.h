@@ -16,9 +16,6 @@ void analyzer_close(Analysis *analysis);
 // The totals and the `limit` largest classes.
 bool analyzer_print_histogram(Analysis *analysis, size_t limit, FILE *out, Error *error);
 bool analyzer_print_suspects(Analysis *analysis, FILE *out, Error *error);
-// The `limit` largest instances of a class, which may be named without its package.
-bool analyzer_print_instances(Analysis *analysis, const char *class_name, size_t limit, FILE *out,
-                              Error *error);
 
 // The rest take an object's address in the dump, and fail if there is none or it is unreachable.
 

@@ -16,6 +16,9 @@ static void *checked(void *memory) {
 void *xmalloc(size_t size_bytes) { return checked(malloc(MAX(size_bytes, 1))); }
 void *xcalloc(size_t count, size_t size_bytes) { return checked(calloc(MAX(count, 1), MAX(size_bytes, 1))); }
 void *xrealloc(void *memory, size_t size_bytes) { return checked(realloc(memory, MAX(size_bytes, 1))); }
+void *xaligned_alloc(size_t alignment, size_t size_bytes) {
+  return checked(aligned_alloc(alignment, size_bytes));
+}
 char *xstrdup(const char *text) { return checked(strdup(text)); }
 char *xstrndup(const char *text, size_t length) { return checked(strndup(text, length)); }
 

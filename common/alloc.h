@@ -9,6 +9,8 @@
 void *xmalloc(size_t size_bytes) ALLOCATOR;
 void *xcalloc(size_t count, size_t size_bytes) ALLOCATOR;
 void *xrealloc(void *memory, size_t size_bytes) ALLOCATOR;
+// The size is a multiple of the alignment.
+void *xaligned_alloc(size_t alignment, size_t size_bytes) ALLOCATOR;
 char *xstrdup(const char *text) ALLOCATOR;
 char *xstrndup(const char *text, size_t length) ALLOCATOR;
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1) ALLOCATOR;

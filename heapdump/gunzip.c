@@ -1,14 +1,16 @@
 #include "heapdump/gunzip.h"
 
 #include "common/alloc.h"
+#include "common/io.h"
 #include "common/parallel.h"
-#include "heapdump/writer.h"
+#include "heapdump/format.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libdeflate.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -124,12 +126,11 @@ static bool inflate_stream(int in_fd, int out_fd, Error *error) {
   gzFile stream = gzdopen(fcntl(in_fd, F_DUPFD_CLOEXEC, 0), "rb");
   if (!stream) return error_set_errno(error, "cannot read it");
   gzbuffer(stream, STREAM_BYTES / 4);
-  HprofSink sink = hprof_fd_sink(out_fd);
   uint8_t *block = xmalloc(STREAM_BYTES);
   bool ok = true;
   for (int count; ok && (count = gzread(stream, block, STREAM_BYTES)) > 0;) {
     bool first = lseek(out_fd, 0, SEEK_CUR) == 0;
-    ok = sink.write(&sink, block, (size_t)count) || error_set_errno(error, "cannot write the unpacked dump");
+    ok = write_all(out_fd, block, (size_t)count) || error_set_errno(error, "cannot write the unpacked dump");
     if (first && block[0] != HPROF_MAGIC[0]) break; // Enough has been read to say what it is instead.
   }
   int code;

@@ -1,8 +1,8 @@
 #include "heapdump/input.h"
 
 #include "common/alloc.h"
+#include "common/io.h"
 #include "heapdump/gunzip.h"
-#include "heapdump/writer.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -75,13 +75,12 @@ static zip_file_t *open_largest_entry(zip_t *archive) {
 }
 
 static bool copy_entry(zip_file_t *entry, int out_fd, Error *error) {
-  HprofSink sink = hprof_fd_sink(out_fd);
   uint8_t *block = xmalloc(COPY_BYTES);
   bool ok = true;
   for (zip_int64_t count; ok && (count = zip_fread(entry, block, COPY_BYTES)) != 0;) {
     if (count < 0) {
       ok = error_set(error, "damaged zip file: %s", zip_file_strerror(entry));
-    } else if (!sink.write(&sink, block, (size_t)count)) {
+    } else if (!write_all(out_fd, block, (size_t)count)) {
       ok = error_set_errno(error, "cannot write the unpacked dump");
     }
   }

@@ -36,6 +36,9 @@ static inline bool hprof_holds_heap(HprofTag tag) {
   return tag == HPROF_HEAP_DUMP || tag == HPROF_HEAP_DUMP_SEGMENT;
 }
 
+// How far ahead a scan of sub-records should prefetch: the processor does not do so across pages.
+enum { HPROF_READ_AHEAD_BYTES = 2048 };
+
 // A sub-record of the heap.
 typedef struct HprofItem {
   HprofSubTag tag;

@@ -1,5 +1,6 @@
 #include "analyzer/analysis/analysis.h"
 
+#include "analyzer/analysis/collections.h"
 #include "analyzer/analysis/owners.h"
 #include "analyzer/analysis/suspects.h"
 #include "analyzer/analysis/threads.h"
@@ -7,9 +8,11 @@
 static void attach(Analysis *analysis, Heap *heap) {
   if (analysis->heap) return;
   analysis->heap = heap;
-  scratch_init(&analysis->scratch, heap->folder, 2 * heap->columns.budget_bytes);
-  scratch_expect(&analysis->scratch,
-                 heap->columns.budget_bytes + (uint64_t)heap->object_count * 4 * sizeof(uint32_t));
+  enum { COLUMN_BYTES_PER_OBJECT = 8, ARRAY_BYTES_PER_OBJECT = 12 };
+  uint64_t count = heap->object_count,
+           column_bytes = MIN(count * COLUMN_BYTES_PER_OBJECT, heap->columns.budget_bytes);
+  scratch_init(&analysis->scratch, heap->folder, heap->memory_bytes);
+  scratch_expect(&analysis->scratch, column_bytes + count * ARRAY_BYTES_PER_OBJECT);
 }
 
 static void save_threads(Analysis *analysis, Database *database) {
@@ -48,8 +51,7 @@ static void save_suspects(Analysis *analysis, Database *database) {
     const Contents *contents = &suspect->contents;
     for (const Site *site = contents->sites; site < contents->sites + contents->site_count; site++) {
       database_insert(database, insert_site, cell_integer(i + 1), cell_share(site->share),
-                      cell_count(site->samples),
-                      cell_text(frame_text(&analysis->arena, &site->trace.frames[site->own_frame])),
+                      cell_count(site->samples), cell_text(own_frame_text(&analysis->arena, site->trace)),
                       cell_integer(site->trace_serial));
     }
   }
@@ -59,6 +61,7 @@ static void save_suspects(Analysis *analysis, Database *database) {
 
 static void complete_database(Heap *heap, void *analysis) {
   attach(analysis, heap);
+  collections_save_sizes(analysis);
   save_threads(analysis, &heap->database);
   save_suspects(analysis, &heap->database);
 }
@@ -81,7 +84,7 @@ Analysis *analysis_open(const HeapOptions *options, Error *error) {
 void analysis_close(Analysis *analysis) {
   if (!analysis) return;
   database_close(&analysis->queries);
-  owners_destroy(analysis->owners);
+  owners_destroy(analysis);
   if (analysis->scratch.folder) scratch_destroy(&analysis->scratch);
   heap_close(analysis->heap);
   arena_destroy(&analysis->arena);

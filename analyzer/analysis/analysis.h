@@ -3,8 +3,10 @@
 // caller supplies an arena.
 #pragma once
 
+#include "analyzer/store/instances.h"
 #include "analyzer/store/object.h"
 #include "analyzer/store/open.h"
+#include "analyzer/store/traces.h"
 
 typedef struct Analysis {
   Heap *heap;

@@ -10,8 +10,9 @@ enum {
   MAX_HUB_DEPTH = 16,
   GROUP_SAMPLES = 256,
   MAX_SAMPLE_STEPS = 64,
-  // Classes together retain a tenth of any small heap.
+  // Classes together retain a tenth of any small heap, and half of a tiny one.
   SUSPICIOUS_CLASSES_BYTES = 64 << 20,
+  SUSPICIOUS_HALF_BYTES = 8 << 20,
 };
 
 // Children of one hub that belong together: the parts of a structure, or objects of a class.
@@ -71,7 +72,7 @@ static Candidate *candidate_at(Hunt *hunt, ObjectId point) {
 static bool is_hub(const Hunt *hunt, ObjectId object) {
   Heap *heap = hunt->heap;
   const JavaClass *class = reachable_class(heap, object);
-  if (class == heap->classes.class_class || class->traits & (TRAIT_THREAD | TRAIT_LOADER)) return true;
+  if (class_is_hub(&heap->classes, class)) return true;
   if (!(class->traits & TRAIT_LIBRARY)) return false;
   Object list = heap_object(heap, class->is_array ? heap_via(heap, object) : object);
   Object holder = heap_object(heap, heap_via(heap, list.id)), loader = object_jdk_part(&holder);
@@ -98,7 +99,7 @@ static ObjectId descend(Hunt *hunt, Position start, bool to_hub) {
     Position last = walk[count - 1];
     if (to_hub && is_hub(hunt, tree_object(heap, last))) return tree_object(heap, last);
     Children children = heap_children(heap, last, 1);
-    Child largest = children.largest.count ? children.largest.items[0] : (Child){0};
+    Ranked largest = children.largest.count ? children.largest.items[0] : (Ranked){0};
     children_destroy(&children);
     if (!largest.position || largest.retained_bytes * 100 < tree_retained(heap, last) * DESCENT_PERCENT)
       break;
@@ -159,7 +160,9 @@ static bool is_container(Hunt *hunt, ObjectId object) {
 
 static bool examine_group(Hunt *hunt, const JavaClass *class, const Pile *pile) {
   if (pile->bytes <= hunt->threshold_bytes) return false;
-  if (class == hunt->heap->classes.class_class && pile->bytes < SUSPICIOUS_CLASSES_BYTES) return false;
+  uint64_t suspicious_bytes =
+      2 * pile->bytes > hunt->heap->summary.bytes ? SUSPICIOUS_HALF_BYTES : SUSPICIOUS_CLASSES_BYTES;
+  if (class == hunt->heap->classes.class_class && pile->bytes < suspicious_bytes) return false;
   ObjectId holder = class->traits & TRAIT_THREAD ? NO_OBJECT : common_holder(hunt, &pile->subtrees);
   if (is_container(hunt, holder)) {
     add_subtrees(candidate_at(hunt, holder), pile);

@@ -79,7 +79,7 @@ static const Shape shapes[] = {
 
 static const Shape no_shape = {.form = FORM_NONE}, bare_array = {.form = FORM_ARRAY};
 
-enum { MAX_WRAPPERS = 8 };
+enum { MAX_WRAPPERS = 8, LONG_QUEUE = 1000 };
 
 static const Shape *find_shape(const JavaClass *class) {
   for (; class; class = class->super) {
@@ -269,9 +269,29 @@ void collection_each(Analysis *analysis, const Collection *collection, ElementVi
   }
 }
 
-static bool count_element(void *count, uint64_t key UNUSED, uint64_t value UNUSED) {
-  ++*(int64_t *)count;
-  return true;
+typedef struct Count {
+  int64_t elements, limit;
+} Count;
+
+static bool count_element(void *context, uint64_t key UNUSED, uint64_t value UNUSED) {
+  Count *count = context;
+  return ++count->elements < count->limit;
+}
+
+static int64_t count_up_to(Analysis *analysis, const Collection *collection, int64_t limit) {
+  Count count = {0, limit};
+  collection_each(analysis, collection, count_element, &count);
+  return count.elements;
+}
+
+static int64_t count_elements(Analysis *analysis, const Collection *collection) {
+  int64_t size = count_up_to(analysis, collection, LONG_QUEUE);
+  if (size < LONG_QUEUE) return size;
+  Database *database = &analysis->heap->database;
+  sqlite3_stmt *query = database_ask(database, "SELECT size FROM cj_queues WHERE object = ?",
+                                     CELLS(cell_integer(collection->core.id)));
+  return database_step(database, query) ? sqlite3_column_int64(query, 0)
+                                        : count_up_to(analysis, collection, INT64_MAX);
 }
 
 // A ConcurrentHashMap spreads its count over cells.
@@ -290,8 +310,34 @@ int64_t collection_size(Analysis *analysis, const Collection *collection) {
   int64_t size = number_in(analysis->heap, &collection->core, shape->size);
   if (size < 0 && shape->form == FORM_ARRAY) return collection_storage(analysis, collection).length;
   if (size < 0 && shape->form == FORM_TABLE) size = striped_count(analysis->heap, &collection->core);
-  if (size >= 0) return size;
-  size = 0;
-  collection_each(analysis, collection, count_element, &size);
-  return size;
+  return size >= 0 ? size : count_elements(analysis, collection);
+}
+
+// A queue whose nodes others refer to may retain little, so all are tried unless there are very many.
+static void save_sizes_of(Analysis *analysis, const JavaClass *class, sqlite3_stmt *insert) {
+  Heap *heap = analysis->heap;
+  InstanceCursor cursor = heap_instances(heap, class);
+  while (heap_next_instance(heap, &cursor)) {
+    if (class->reachable.objects > LONG_QUEUE &&
+        tree_end(heap, cursor.position) - cursor.position < LONG_QUEUE)
+      continue;
+    Object queue = tree_object_at(heap, cursor.position);
+    Collection collection;
+    int64_t size =
+        collection_open(analysis, &queue, &collection) ? count_up_to(analysis, &collection, INT64_MAX) : 0;
+    if (size >= LONG_QUEUE)
+      database_insert(&heap->database, insert, cell_integer(queue.id), cell_count(size));
+  }
+  instance_cursor_destroy(&cursor);
+}
+
+void collections_save_sizes(Analysis *analysis) {
+  Database *database = &analysis->heap->database;
+  database_execute(database, "CREATE TABLE cj_queues (object INTEGER PRIMARY KEY, size INTEGER)");
+  sqlite3_stmt *insert = database_prepare(database, "INSERT INTO cj_queues VALUES (?, ?)");
+  vec_each (class, &analysis->heap->classes.all) {
+    const Shape *shape = (*class)->reachable.objects ? shape_of(analysis, *class) : &no_shape;
+    if (shape->form == FORM_QUEUE && !shape->size) save_sizes_of(analysis, *class, insert);
+  }
+  sqlite3_finalize(insert);
 }

@@ -22,3 +22,6 @@ Object collection_storage(Analysis *analysis, const Collection *collection);
 // Gets addresses, 0 for null; `key` is 0 unless it is a map's. Returns whether to go on.
 typedef bool ElementVisitor(void *context, uint64_t key, uint64_t value);
 void collection_each(Analysis *analysis, const Collection *collection, ElementVisitor *visit, void *context);
+
+// For a new database: counts the long queues that do not know their own size.
+void collections_save_sizes(Analysis *analysis);

@@ -116,7 +116,6 @@ static Sites weigh_traces(Heap *heap, const Subtrees *subtrees) {
   Sites sites = {0};
   map_each (entry, &by_serial) {
     site = entry->value;
-    site->own_frame = own_frame(site->trace, 0);
     if (site->share > 0) vec_push(&sites, *site);
   }
   map_destroy(&by_serial);
@@ -135,7 +134,7 @@ static void find_sites(Heap *heap, const Subtrees *subtrees, Contents *contents,
   TextMap by_line = {0};
   double total = 0;
   vec_each (site, &sites) {
-    const char *line = frame_text(&by_line.arena, &site->trace.frames[site->own_frame]);
+    const char *line = own_frame_text(&by_line.arena, site->trace);
     Site *heaviest = text_map_get(&by_line, line);
     total += site->share;
     if (heaviest) {

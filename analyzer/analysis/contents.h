@@ -22,7 +22,6 @@ typedef struct Site {
   uint64_t samples;
   uint32_t trace_serial; // Of the stack that allocated most.
   StackTrace trace;
-  uint32_t own_frame;
 } Site;
 
 // Both lists start with the largest.

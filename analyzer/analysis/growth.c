@@ -58,13 +58,6 @@ static void tally_classes(Tally *tally, const Heap *heap, int side) {
   }
 }
 
-Changes growth_by_class(Analysis *before, Analysis *after, Arena *arena) {
-  Tally tally = {.arena = arena};
-  tally_classes(&tally, before->heap, 0);
-  tally_classes(&tally, after->heap, 1);
-  return finish_tally(&tally);
-}
-
 static void tally_owners(Tally *tally, Analysis *analysis, int side) {
   Heap *heap = analysis->heap;
   Ledger ledger = {0};

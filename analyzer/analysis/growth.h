@@ -32,5 +32,4 @@ typedef struct Growth {
   size_t suspect_count;
 } Growth;
 
-Changes growth_by_class(Analysis *before, Analysis *after, Arena *arena);
 Growth growth_between(Analysis *before, Analysis *after, Arena *arena);

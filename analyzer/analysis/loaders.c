@@ -1,11 +1,13 @@
 #include "analyzer/analysis/loaders.h"
 
-#include "analyzer/analysis/paths.h"
 #include "analyzer/analysis/values.h"
 #include "common/text.h"
 
+enum { MANY_GENERATED_LOADERS = 100, FEW_CLASSES = 16 };
+
 const char *loader_state_name(LoaderState state) {
-  return state == LOADER_STOPPED ? "stopped" : state == LOADER_TWIN ? "duplicate" : "live";
+  static const char *const names[] = {"live", "generated", "duplicate", "stopped"};
+  return names[state];
 }
 
 void loader_add_subtrees(Heap *heap, const Loader *loader, Subtrees *subtrees) {
@@ -75,7 +77,13 @@ static LoaderState find_state(Analysis *analysis, const Loader *loader) {
   }
   bool built_in = !loader->object.address || strstr(loader->object.class->name, "$AppClassLoader") ||
                   strstr(loader->object.class->name, "$PlatformClassLoader");
-  return !built_in && 2 * loader->duplicate_count > named_classes ? LOADER_TWIN : LOADER_LIVE;
+  if (built_in) return LOADER_LIVE;
+  if (2 * loader->duplicate_count > named_classes) return LOADER_TWIN;
+  const JavaClass *class = loader->object.class;
+  bool generated =
+      class->reachable.objects >= MANY_GENERATED_LOADERS && named_classes <= FEW_CLASSES &&
+      !text_ends_with(class->name, ".reflect.DelegatingClassLoader"); // The JDK's, for reflection.
+  return generated ? LOADER_GENERATED : LOADER_LIVE;
 }
 
 static Loader describe_loader(Analysis *analysis, const JavaClass **classes, uint32_t count,
@@ -92,10 +100,7 @@ static Loader describe_loader(Analysis *analysis, const JavaClass **classes, uin
   loader.retained_bytes = subtrees_settle(heap, &subtrees);
   vec_destroy(&subtrees);
   loader.state = find_state(analysis, &loader);
-  Arena arena = {0};
-  loader.strongly_held =
-      loader.state != LOADER_LIVE && path_to(analysis, loader.object.id, &arena).weakest <= LOCAL;
-  arena_destroy(&arena);
+  loader.strongly_held = loader.state != LOADER_LIVE && !heap_weakness(heap, loader.object.id);
   return loader;
 }
 
@@ -124,4 +129,12 @@ const Loaders *loaders_of(Analysis *analysis) {
   loaders->count = found.count;
   loaders->items = vec_into_arena(&found, &analysis->arena);
   return loaders;
+}
+
+Loader loader_at(Analysis *analysis, ObjectId object) {
+  const Loaders *loaders = loaders_of(analysis);
+  for (size_t i = 0; i < loaders->count; i++) {
+    if (loaders->items[i].object.id == object) return loaders->items[i];
+  }
+  return (Loader){.state = LOADER_LIVE};
 }

@@ -5,14 +5,15 @@
 
 typedef enum LoaderState {
   LOADER_LIVE,
-  LOADER_TWIN,    // Most of its classes are also defined by another loader.
-  LOADER_STOPPED, // It was closed, or its web application stopped.
+  LOADER_GENERATED, // One of very many of its class that define a few classes each, as for scripts.
+  LOADER_TWIN,      // Most of its classes are also defined by another loader.
+  LOADER_STOPPED,   // It was closed, or its web application stopped.
 } LoaderState;
 
 typedef struct Loader {
   Object object;
   LoaderState state;
-  bool strongly_held; // Known only if it is not live.
+  bool strongly_held; // False if it is live.
   const JavaClass **classes;
   uint32_t class_count, duplicate_count;
   uint64_t instances;
@@ -33,6 +34,8 @@ typedef struct Loaders {
 } Loaders;
 
 const Loaders *loaders_of(Analysis *analysis);
+// LOADER_LIVE, with no classes, if the object is not among those.
+Loader loader_at(Analysis *analysis, ObjectId object);
 // Adds the loader and its classes.
 void loader_add_subtrees(Heap *heap, const Loader *loader, Subtrees *subtrees);
 const char *loader_state_name(LoaderState state);

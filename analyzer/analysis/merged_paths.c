@@ -1,16 +1,17 @@
 #include "analyzer/analysis/merged_paths.h"
 
+#include "analyzer/analysis/memo.h"
 #include "analyzer/analysis/paths.h"
 #include "analyzer/analysis/values.h"
 #include "common/text.h"
 
-enum { FOLDED_PERIOD = 4, MAX_MERGED_DEPTH = 48, SAMPLED_REGIONS = 6 };
+enum { FOLDED_PERIOD = 4, MAX_MERGED_DEPTH = 48 };
 
 typedef struct Merge {
   Analysis *analysis;
   Arena *arena;
   VEC(PathNode *) nodes;
-  uint32_t *node_numbers; // By object; 0, which is the top's, until known.
+  Memo node_numbers; // 0, which is the top's, until known.
   Map by_key;
   VEC(ObjectId) pending;
 } Merge;
@@ -55,15 +56,18 @@ static uint32_t node_below(Merge *merge, uint32_t parent_number, ObjectId holder
   return keyed->number;
 }
 
+// A chain of one class is a single node, so a shortcut along it changes nothing.
 static PathNode *node_of(Merge *merge, ObjectId object) {
   ObjectId known = object;
-  for (; known != NO_OBJECT && !merge->node_numbers[known]; known = heap_via(merge->analysis->heap, known)) {
+  uint32_t number = 0;
+  while (known != NO_OBJECT && !(number = memo_get(&merge->node_numbers, known))) {
     vec_push(&merge->pending, known);
+    known = heap_climb(merge->analysis->heap, known, merge->pending.count, OVER_ONE_CLASS);
   }
-  uint32_t number = known == NO_OBJECT ? 0 : merge->node_numbers[known];
   while (merge->pending.count) {
     ObjectId next = vec_pop(&merge->pending);
-    number = merge->node_numbers[next] = node_below(merge, number, known, next);
+    number = node_below(merge, number, known, next);
+    memo_put(&merge->node_numbers, merge->analysis, next, number);
     known = next;
   }
   return merge->nodes.items[number];
@@ -72,9 +76,8 @@ static PathNode *node_of(Merge *merge, ObjectId object) {
 // Returns how many instances it examined. A sample is every so-manyth instance in a few regions of the tree.
 static uint64_t merge_class(Merge *merge, const JavaClass *class, uint64_t limit) {
   Heap *heap = merge->analysis->heap;
-  InstanceCursor cursor = heap_instances(heap, class);
+  InstanceCursor cursor = heap_some_instances(heap, class, limit);
   uint64_t total = class->reachable.objects;
-  if (total > limit) instance_cursor_thin(&cursor, SAMPLED_REGIONS);
   VEC(Position) positions = {0};
   while (heap_next_instance(heap, &cursor)) vec_push(&positions, cursor.position);
   instance_cursor_destroy(&cursor);
@@ -96,8 +99,7 @@ static int compare_nodes(const void *left, const void *right) {
 
 MergedPaths paths_merge(Analysis *analysis, const JavaClass *const *classes, size_t count, uint64_t limit,
                         Arena *arena) {
-  Merge merge = {analysis, arena,
-                 .node_numbers = analysis_array(analysis, analysis->heap->object_count, sizeof(uint32_t))};
+  Merge merge = {analysis, .arena = arena};
   MergedPaths merged = {.top = &arena_new(arena, KeyedNode)->node};
   vec_push(&merge.nodes, merged.top);
   for (size_t i = 0; i < count; i++) {
@@ -115,7 +117,7 @@ MergedPaths paths_merge(Analysis *analysis, const JavaClass *const *classes, siz
     (*node)->sibling = (*node)->parent->children;
     (*node)->parent->children = *node;
   }
-  scratch_free(&analysis->scratch, merge.node_numbers);
+  memo_destroy(&merge.node_numbers, analysis);
   vec_destroy(&merge.nodes);
   vec_destroy(&merge.pending);
   map_destroy(&merge.by_key);

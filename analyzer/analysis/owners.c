@@ -1,21 +1,17 @@
 #include "analyzer/analysis/owners.h"
 
 #include "analyzer/analysis/collections.h"
+#include "analyzer/analysis/memo.h"
 #include "analyzer/analysis/threads.h"
 #include "common/text.h"
 
 #include <stdio.h>
 
-typedef struct Answers {
-  uint64_t climbs;
-  uint32_t *by_object;
-} Answers;
-
 typedef struct Owners {
   VEC(Owner *) all;
   TextMap by_label;
   Map by_field;
-  Answers owner_numbers, structures; // The latter are one more than the object.
+  Memo owner_numbers, structures; // The latter are one more than the object.
   const JavaClass *thread_local_entry;
   bool naming_thread_local;
 } Owners;
@@ -29,8 +25,11 @@ static Owners *owners_of(Analysis *analysis) {
   return analysis->owners;
 }
 
-void owners_destroy(Owners *owners) {
+void owners_destroy(Analysis *analysis) {
+  Owners *owners = analysis->owners;
   if (!owners) return;
+  memo_destroy(&owners->owner_numbers, analysis);
+  memo_destroy(&owners->structures, analysis);
   vec_destroy(&owners->all);
   text_map_destroy(&owners->by_label);
   map_destroy(&owners->by_field);
@@ -47,7 +46,7 @@ static Owner *intern(Analysis *analysis, const char *label, OwnerKind kind, bool
   return owner;
 }
 
-const Owner *owner_numbered(const Analysis *analysis, uint32_t number) {
+static const Owner *owner_numbered(const Analysis *analysis, uint32_t number) {
   return analysis->owners->all.items[number - 1];
 }
 
@@ -75,7 +74,7 @@ const char *local_label(Heap *heap, const Root *local, Arena *arena, bool *is_us
   *is_users = false;
   if (local->number >= stack.count) return hprof_root_kinds[local->kind].description;
   const StackFrame *frame = &stack.frames[local->number],
-                   *own = &stack.frames[own_frame(stack, local->number)];
+                   *own = &stack.frames[stack.own_frames[local->number]];
   *is_users = !class_name_is_library(own->class_name);
   const char *label = arena_printf(arena, "local in %s.%s", frame->class_name, frame->method);
   return own == frame ? label
@@ -115,13 +114,10 @@ typedef struct Hop {
   const JavaClass *class, *holder_class;
 } Hop;
 
-static Hop hop_above(Heap *heap, ObjectId object, const JavaClass *class) {
-  ObjectId holder = heap_via(heap, object);
-  return (Hop){object, holder, class, holder == NO_OBJECT ? NULL : reachable_class(heap, holder)};
-}
-
 static Hop hop_to(Heap *heap, ObjectId object) {
-  return hop_above(heap, object, reachable_class(heap, object));
+  ObjectId holder = heap_via(heap, object);
+  return (Hop){object, holder, reachable_class(heap, object),
+               holder == NO_OBJECT ? NULL : reachable_class(heap, holder)};
 }
 
 static uint32_t decide_owner(Analysis *analysis, const Hop *hop);
@@ -158,28 +154,31 @@ const Owner *owner_through(Analysis *analysis, const Object *holder, const Objec
                                                                                : field_owner(analysis, &slot);
 }
 
+const Owner *owner_by_field(Analysis *analysis, const Object *holder, const Object *held) {
+  Slot slot = best_slot(analysis->heap, holder, held);
+  return slot.field ? field_owner(analysis, &slot) : owner_of(analysis, held->id);
+}
+
 // Returns the answer for the hop's object, or 0 if it is the same as for its holder. There is always one
 // where a path starts.
 typedef uint32_t Decision(Analysis *analysis, const Hop *hop);
 
-// A single question is answered sooner without the memory for all answers, so that is made only for later
-// ones.
-static uint32_t climb(Analysis *analysis, Answers *answers, ObjectId start, Decision *decide) {
-  enum { FORGETFUL_CLIMBS = 2 };
+// `over` must be a kind of shortcut along which `decide` would only return 0.
+static inline uint32_t climb(Analysis *analysis, Memo *answers, ObjectId start, Decision *decide,
+                             ShortcutKind over) {
   Heap *heap = analysis->heap;
-  if (answers->climbs++ == FORGETFUL_CLIMBS)
-    answers->by_object = analysis_array(analysis, heap->object_count, sizeof(uint32_t));
-  uint32_t *known = answers->by_object, answer;
-  Hop hop = {.holder = start};
-  while (!known || !(answer = known[hop.holder])) {
-    hop = hop.holder_class ? hop_above(heap, hop.holder, hop.holder_class) : hop_to(heap, start);
-    if (!(answer = decide(analysis, &hop))) continue;
-    if (known) known[hop.object] = answer;
-    break;
+  ObjectId object = start;
+  uint32_t answer;
+  uint64_t steps = 0;
+  for (; !(answer = memo_get(answers, object)); object = heap_climb(heap, object, steps++, over)) {
+    Hop hop = hop_to(heap, object);
+    if ((answer = decide(analysis, &hop))) break;
   }
-  for (ObjectId object = start; known && object != NO_OBJECT && !known[object];
-       object = heap_via(heap, object))
-    known[object] = answer;
+  object = start;
+  for (uint64_t step = 0; object != NO_OBJECT; object = heap_climb(heap, object, step++, over)) {
+    memo_put(answers, analysis, object, answer);
+    if (step == steps) break;
+  }
   return answer;
 }
 
@@ -191,9 +190,7 @@ static uint32_t decide_owner(Analysis *analysis, const Hop *hop) {
     snprintf(label, sizeof label, "GC root: %s", root_label(heap, hop->object));
     return intern(analysis, label, OWNER_ROOT, false)->number;
   }
-  bool special =
-      class == heap->classes.class_class || class->traits & TRAIT_THREAD || class->referent_strength;
-  if (!special && (class->traits & TRAIT_LIBRARY || class == hop->class)) return 0;
+  if (!class_may_own(&heap->classes, class, hop->class)) return 0;
   Object from = heap_object(heap, hop->holder),
          to = {.address = heap_address(heap, hop->object), .class = hop->class};
   const Owner *owner = owner_through(analysis, &from, &to);
@@ -202,20 +199,21 @@ static uint32_t decide_owner(Analysis *analysis, const Hop *hop) {
 
 const Owner *owner_of(Analysis *analysis, ObjectId object) {
   if (object >= analysis->heap->object_count) object = BOOT_LOADER;
-  return owner_numbered(analysis, climb(analysis, &owners_of(analysis)->owner_numbers, object, decide_owner));
+  return owner_numbered(
+      analysis, climb(analysis, &owners_of(analysis)->owner_numbers, object, decide_owner, OVER_NO_OWNER));
 }
 
 ObjectId owned_object(Analysis *analysis, ObjectId object) {
   Hop hop = hop_to(analysis->heap, object);
-  while (!decide_owner(analysis, &hop)) hop = hop_above(analysis->heap, hop.holder, hop.holder_class);
+  for (uint64_t steps = 0; !decide_owner(analysis, &hop); steps++)
+    hop = hop_to(analysis->heap, heap_climb(analysis->heap, hop.object, steps, OVER_NO_OWNER));
   return hop.object;
 }
 
 static uint32_t decide_structure(Analysis *analysis, const Hop *hop) {
   const JavaClass *part = hop->class, *whole = hop->holder_class;
   ObjectId object = hop->object;
-  if (!whole || whole == analysis->heap->classes.class_class || whole->traits & (TRAIT_THREAD | TRAIT_LOADER))
-    return object + 1;
+  if (!whole || class_is_hub(&analysis->heap->classes, whole)) return object + 1;
   if (part == whole) return 0;
   if (whole == owners_of(analysis)->thread_local_entry) return object + 1;
   bool inside = part->is_array || part->traits & TRAIT_NODE
@@ -226,5 +224,5 @@ static uint32_t decide_structure(Analysis *analysis, const Hop *hop) {
 
 ObjectId structure_of(Analysis *analysis, ObjectId object) {
   if (object >= analysis->heap->object_count) return object;
-  return climb(analysis, &owners_of(analysis)->structures, object, decide_structure) - 1;
+  return climb(analysis, &owners_of(analysis)->structures, object, decide_structure, OVER_ONE_CLASS) - 1;
 }

@@ -25,7 +25,8 @@ typedef struct Owner {
 const Owner *owner_of(Analysis *analysis, ObjectId object);
 // The owner that this one reference would make, or NULL if it is only a library's.
 const Owner *owner_through(Analysis *analysis, const Object *holder, const Object *held);
-const Owner *owner_numbered(const Analysis *analysis, uint32_t number);
+// The field by which one instance refers to another, whoever declares it.
+const Owner *owner_by_field(Analysis *analysis, const Object *holder, const Object *held);
 // The object that the owner of `object` refers to directly.
 ObjectId owned_object(Analysis *analysis, ObjectId object);
 
@@ -44,4 +45,4 @@ const char *local_label(Heap *heap, const Root *local, Arena *arena, bool *is_us
 // What keeps an object at the start of a path alive: "system class", "thread".
 const char *root_label(Heap *heap, ObjectId object);
 
-void owners_destroy(struct Owners *owners);
+void owners_destroy(Analysis *analysis);

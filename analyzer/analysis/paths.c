@@ -5,11 +5,15 @@
 #include "common/text.h"
 
 enum {
-  KEPT_AT_EACH_END = 1024, // Of a longer path, the middle is only counted.
+  MIXED_LANDMARKS = 3, // Past so many without a chain of one class, the middle of a path is only counted.
   SHORTEST_FOLDED_RUN = 4,
   STEPS_AT_EACH_END = 16,
   DETOUR_STEPS = 12,
-  DETOUR_REFERRERS = 256,
+  DETOUR_WRAPPERS = 2,
+  DETOUR_REFERRERS = 1 << 20,
+  DETOUR_REFERRERS_OF_A_CLASS = 4,
+  DETOUR_CLASSES = 256,
+  DETOUR_CHECKED_STEPS = 1024,
 };
 
 // An object on a path, and how many between it and the one before are left out.
@@ -20,16 +24,23 @@ typedef struct Stop {
 
 typedef VEC(Stop) Stops;
 
-// Appends the path to `object`, from the root on.
-static void trace_stops(Heap *heap, ObjectId object, Stops *stops) {
-  ObjectId near[KEPT_AT_EACH_END], far[KEPT_AT_EACH_END];
-  uint64_t near_count = 0, far_count = 0;
-  for (; object != NO_OBJECT && near_count < KEPT_AT_EACH_END; object = heap_via(heap, object))
-    near[near_count++] = object;
-  for (; object != NO_OBJECT; object = heap_via(heap, object)) far[far_count++ % KEPT_AT_EACH_END] = object;
-  uint64_t skipped = far_count - MIN(far_count, KEPT_AT_EACH_END);
-  while (far_count > skipped) vec_push(stops, (Stop){far[--far_count % KEPT_AT_EACH_END], 0});
-  for (; near_count; skipped = 0) vec_push(stops, (Stop){near[--near_count], skipped});
+// The path to `object`, from the root on.
+static Stops trace_stops(Heap *heap, ObjectId object) {
+  Stops stops = {0};
+  for (unsigned mixed = 0; object != NO_OBJECT;) {
+    Shortcut any = heap_shortcut(heap, object, OVER_ANYTHING);
+    Shortcut taken = any.steps ? heap_shortcut(heap, object, OVER_ONE_CLASS) : any;
+    if (any.steps && !taken.steps && ++mixed >= MIXED_LANDMARKS) taken = any;
+    if (stops.count < 2 * (size_t)STEPS_AT_EACH_END) taken.steps = 0; // The last steps are always shown.
+    vec_push(&stops, (Stop){object, taken.steps ? taken.steps - 1 : 0});
+    object = taken.steps ? taken.to : heap_via(heap, object);
+  }
+  for (size_t i = 0; i < stops.count / 2; i++) {
+    Stop near = stops.items[i];
+    stops.items[i] = stops.items[stops.count - 1 - i];
+    stops.items[stops.count - 1 - i] = near;
+  }
+  return stops;
 }
 
 // Leaves out the stops from `first` up to but not including `end`.
@@ -97,48 +108,90 @@ static Path make_path(Analysis *analysis, Stops *stops, Arena *arena) {
   return path;
 }
 
+// The steps that are left out may have the owner, or the weakest link.
 Path path_to(Analysis *analysis, ObjectId object, Arena *arena) {
-  Stops stops = {0};
-  trace_stops(analysis->heap, object == NO_OBJECT ? BOOT_LOADER : object, &stops);
-  assert(stops.count);
-  return make_path(analysis, &stops, arena);
+  if (object == NO_OBJECT) object = BOOT_LOADER;
+  Stops stops = trace_stops(analysis->heap, object);
+  Path path = make_path(analysis, &stops, arena);
+  path.owner = owner_of(analysis, object);
+  path.weakest = MAX(path.weakest, heap_weakness(analysis->heap, object));
+  return path;
 }
 
-static bool passes_through(Heap *heap, ObjectId object, ObjectId other) {
-  while (object != NO_OBJECT && object != other) object = heap_via(heap, object);
-  return object == other;
+static bool may_pass_through(Heap *heap, ObjectId object, ObjectId other) {
+  for (int i = 0; i < DETOUR_CHECKED_STEPS && object != NO_OBJECT && object != other; i++)
+    object = heap_via(heap, object);
+  return object != NO_OBJECT;
 }
 
-// A referrer through which the user's code holds the object, or NO_OBJECT. Fields are better than locals.
-static ObjectId users_referrer(Analysis *analysis, const Object *held) {
-  Heap *heap = analysis->heap;
-  ObjectId local = NO_OBJECT;
-  ReferrerCursor cursor = heap_referrers(heap, held->id);
+// A few strongly held referrers of each class: a pool's queue, say, is also referred to by each of its tasks.
+static Numbers varied_referrers(Heap *heap, ObjectId held) {
+  Numbers referrers = {0};
+  Map counts = {0};
+  ReferrerCursor cursor = heap_referrers(heap, held);
   for (int i = 0; i < DETOUR_REFERRERS && heap_next_referrer(heap, &cursor); i++) {
-    Object holder = heap_object(heap, cursor.object);
-    const Owner *owner = owner_through(analysis, &holder, held);
-    if (!owner || !owner->is_users || passes_through(heap, holder.id, held->id)) continue;
-    if (owner->kind != OWNER_LOCAL) return holder.id;
-    local = holder.id;
+    const JavaClass *class = reachable_class(heap, cursor.object);
+    uintptr_t count = (uintptr_t)map_get(&counts, class->number);
+    if (count == (class == heap->classes.class_class ? DETOUR_CLASSES : DETOUR_REFERRERS_OF_A_CLASS))
+      continue;
+    map_put(&counts, class->number, (void *)(count + 1));
+    if (!heap_weakness(heap, cursor.object) && !may_pass_through(heap, cursor.object, held))
+      vec_push(&referrers, cursor.object);
   }
-  return local;
+  map_destroy(&counts);
+  return referrers;
 }
 
-Path path_through_owner(Analysis *analysis, ObjectId object, Arena *arena) {
+// A path to `held` on which an owner of the user's refers to it, or does so through a few of a library's
+// plain objects, as through the wrapper around an executor. It is empty if there is none.
+static Stops users_route(Analysis *analysis, const Object *held, bool through_local, int wrappers) {
   Heap *heap = analysis->heap;
+  Numbers referrers = varied_referrers(heap, held->id);
+  Stops stops = {0};
+  vec_each (referrer, &referrers) {
+    Object holder = heap_object(heap, *referrer);
+    const Owner *owner = owner_through(analysis, &holder, held);
+    bool wraps = holder.kind == OBJECT_INSTANCE && holder.class->traits == TRAIT_LIBRARY &&
+                 !holder.class->referent_strength;
+    if (!wrappers && owner && owner->is_users && (through_local || owner->kind != OWNER_LOCAL))
+      stops = trace_stops(heap, holder.id);
+    if (wrappers && wraps) stops = users_route(analysis, &holder, through_local, wrappers - 1);
+    if (stops.count) break;
+  }
+  if (stops.count) vec_push(&stops, (Stop){held->id, 0});
+  vec_destroy(&referrers);
+  return stops;
+}
+
+// Replaces the path with one that joins it near its end, if there is any.
+static bool take_detour(Analysis *analysis, Path *path, bool through_local, int wrappers, Arena *arena) {
+  for (size_t i = path->count; i-- > 1 && path->count - i <= DETOUR_STEPS;) {
+    const Object *joint = &path->steps[i].object;
+    if (joint->kind == OBJECT_CLASS) break;
+    Stops stops = users_route(analysis, joint, through_local, wrappers);
+    if (!stops.count) continue;
+    for (size_t j = i + 1; j < path->count; j++)
+      vec_push(&stops, (Stop){path->steps[j].object.id, path->steps[j].skipped});
+    Path detour = make_path(analysis, &stops, arena);
+    if (detour.weakest > LOCAL) continue;
+    *path = detour;
+    return true;
+  }
+  return false;
+}
+
+// Fields are better than locals, and a direct reference is better than one through wrappers.
+Path path_through_owner(Analysis *analysis, ObjectId object, Arena *arena) {
   Path path = path_to(analysis, object, arena);
   if (path.owner->is_users || path.weakest > LOCAL) return path;
-  for (size_t i = path.count;
-       i-- > 1 && path.count - i <= DETOUR_STEPS && path.steps[i].object.kind != OBJECT_CLASS;) {
-    ObjectId referrer = users_referrer(analysis, &path.steps[i].object);
-    if (referrer == NO_OBJECT) continue;
-    Stops stops = {0};
-    trace_stops(heap, referrer, &stops);
-    for (size_t j = i; j < path.count; j++)
-      vec_push(&stops, (Stop){path.steps[j].object.id, j > i ? path.steps[j].skipped : 0});
-    Path detour = make_path(analysis, &stops, arena);
-    if (detour.weakest <= LOCAL) return detour;
+  for (int wrappers = 0; wrappers <= DETOUR_WRAPPERS; wrappers++) {
+    if (take_detour(analysis, &path, false, wrappers, arena) ||
+        take_detour(analysis, &path, true, wrappers, arena))
+      return path;
   }
+  const Step *last = &path.steps[path.count - 1];
+  if (path.owner->kind == OWNER_ROOT && path.count > 1 && last->link == LINK_FIELD && !last->skipped)
+    path.owner = owner_by_field(analysis, &last[-1].object, &last->object);
   return path;
 }
 
@@ -155,8 +208,15 @@ const char *step_label(const Step *step, Arena *arena) {
   return arena_printf(arena, "%s%s%s", prefix, step->via, suffixes[step->strength]);
 }
 
-Path path_in_brief(const Path *path, Arena *arena) {
+static const char *join_vias(const char *before, const Step *step, Arena *arena) {
   enum { MAX_JOINED_BYTES = 40 };
+  bool trails_off = text_ends_with(before, "...");
+  if (step->skipped || strlen(before) > MAX_JOINED_BYTES)
+    return trails_off ? before : arena_printf(arena, "%s...", before);
+  return arena_printf(arena, "%s%s%s", before, step->link == LINK_FIELD && !trails_off ? "." : "", step->via);
+}
+
+Path path_in_brief(const Path *path, Arena *arena) {
   Path brief = *path;
   Step *steps = arena_array(arena, Step, path->count);
   brief.steps = steps;
@@ -167,11 +227,7 @@ Path path_in_brief(const Path *path, Arena *arena) {
       steps[brief.count++] = joined;
       continue;
     }
-    bool elided = step->skipped || strlen(last->via) > MAX_JOINED_BYTES;
-    joined.via =
-        !elided ? arena_printf(arena, "%s%s%s", last->via, step->link == LINK_FIELD ? "." : "", step->via)
-        : text_ends_with(last->via, "...") ? last->via
-                                           : arena_printf(arena, "%s...", last->via);
+    joined.via = join_vias(last->via, step, arena);
     if (step->object.kind == OBJECT_CLASS && text_starts_with(last->via, "classes")) joined.via = "classes";
     joined.link = last->link;
     joined.skipped = last->skipped;

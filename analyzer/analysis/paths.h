@@ -26,7 +26,7 @@ typedef struct Path {
 // The object must be reachable.
 Path path_to(Analysis *analysis, ObjectId object, Arena *arena);
 // The same, but if that path has no field or local of the user's, then one that does, should there be one
-// nearby.
+// nearby. Failing that, a library's field says more than a GC root.
 Path path_through_owner(Analysis *analysis, ObjectId object, Arena *arena);
 // "softly", "weakly"; NULL if the path is strong.
 const char *path_weakness(const Path *path);

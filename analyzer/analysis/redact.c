@@ -1,5 +1,6 @@
 #include "analyzer/analysis/redact.h"
 
+#include "analyzer/graph/memory.h"
 #include "analyzer/graph/snapshot.h"
 #include "analyzer/store/folder.h"
 #include "common/text.h"
@@ -104,7 +105,7 @@ static bool copy_heaps(Redaction *job, const char *folder, Error *error) {
   for (unsigned number = 1, count = 1; ok && number <= count; number++) {
     Scratch scratch;
     Snapshot snapshot;
-    scratch_init(&scratch, folder, memory_limit_bytes());
+    scratch_init(&scratch, folder, memory_limit_bytes(""));
     ok = snapshot_survey(&snapshot, job->file, number, &scratch, &(Progress){.steps = 0}, error);
     if (scratch.failed) *error = scratch.error;
     if (ok) copy_heap(job, &snapshot);

@@ -1,7 +1,6 @@
 #include "analyzer/analysis/suspects.h"
 
 #include "analyzer/analysis/candidates.h"
-#include "analyzer/analysis/loaders.h"
 #include "analyzer/analysis/runtime.h"
 #include "analyzer/analysis/threads.h"
 
@@ -14,6 +13,7 @@ enum {
   // So many leaked loaders are a suspect at any size, since their classes take memory outside the heap.
   MANY_STOPPED_LOADERS = 3,
   MANY_TWIN_LOADERS = 10,
+  MANY_GENERATED_LOADERS = 1000,
   SHORTEST_CHAIN = 8,
 };
 
@@ -38,12 +38,13 @@ static void add_draft(Analysis *analysis, Drafts *drafts, Candidate candidate) {
                  candidate.subtrees};
   Suspect *suspect = &draft.suspect;
   suspect->owner = suspect->path.owner;
+  if (suspect->kind == SUSPECT_LOADERS) suspect->loader_state = loader_at(analysis, candidate.point).state;
   suspect->retained_bytes = subtrees_settle(analysis->heap, &draft.subtrees);
   vec_each (other, drafts) {
     Suspect *alike = &other->suspect;
     if (alike->owner != suspect->owner || alike->point.class != suspect->point.class ||
         suspect->owner->kind == OWNER_ROOT || alike->kind == SUSPECT_LOADERS ||
-        suspect->point.kind == OBJECT_CLASS) {
+        suspect->kind == SUSPECT_LOADERS || suspect->point.kind == OBJECT_CLASS) {
       continue;
     }
     bool overlaps = subtrees_overlap(analysis->heap, &draft.subtrees, &other->subtrees);
@@ -175,6 +176,7 @@ const Suspects *suspects_of(Analysis *analysis) {
   Drafts drafts = {0};
   add_leaked_loaders(analysis, &drafts, LOADER_STOPPED, MANY_STOPPED_LOADERS);
   add_leaked_loaders(analysis, &drafts, LOADER_TWIN, MANY_TWIN_LOADERS);
+  add_leaked_loaders(analysis, &drafts, LOADER_GENERATED, MANY_GENERATED_LOADERS);
   Candidates candidates = candidates_find(analysis);
   vec_each (candidate, &candidates) add_draft(analysis, &drafts, *candidate);
   vec_destroy(&candidates);

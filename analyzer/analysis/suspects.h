@@ -4,7 +4,7 @@
 // inside threads and classes for the thing that they hold, and names collections rather than their tables.
 #pragma once
 
-#include "analyzer/analysis/contents.h"
+#include "analyzer/analysis/loaders.h"
 #include "analyzer/analysis/paths.h"
 
 typedef enum SuspectKind {
@@ -20,6 +20,7 @@ typedef struct Suspect {
   Object point; // The accumulation point.
   uint64_t members;
   const JavaClass *member_class; // Of a group.
+  LoaderState loader_state;
   uint64_t retained_bytes, native_bytes;
   double share; // Of the heap.
   Path path;    // To the point.

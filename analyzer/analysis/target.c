@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#define SUSPECT_PREFIX "suspect-"
+
 // A dot also matches the $ before a nested class's name, which a shell would want quoted.
 static bool matches(const char *name, const char *pattern) {
   const char *after_star = NULL, *retry = NULL;
@@ -47,7 +49,7 @@ static void find_classes(const Heap *heap, const char *pattern, Target *target, 
   target->classes = vec_into_arena(&found, arena);
 }
 
-bool target_at(Heap *heap, uint64_t address, Target *target, Error *error) {
+static bool target_at(Heap *heap, uint64_t address, Target *target, Error *error) {
   *target = (Target){.object = heap_find(heap, address)};
   return target->object != NO_OBJECT || error_set(error, "the dump has no object at 0x%" PRIx64, address);
 }
@@ -66,6 +68,25 @@ static bool resolve_static(Heap *heap, const char *text, Target *target, Arena *
   return error_set(error, "no class or static field is called %s", text);
 }
 
+static bool resolve_suspect(Heap *heap, const char *text, Target *target, Error *error) {
+  char *end;
+  size_t number = strtoul(text + strlen(SUSPECT_PREFIX), &end, 10);
+  sqlite3_stmt *query = database_ask(&heap->database, "SELECT address FROM suspects WHERE number = ?",
+                                     CELLS(cell_integer(number)));
+  if (*end || !database_step(&heap->database, query)) {
+    return error_set(error, "there is no %s; the dump has %" PRId64, text,
+                     database_integer(&heap->database, "SELECT count(*) FROM suspects"));
+  }
+  bool found = target_at(heap, (uint64_t)sqlite3_column_int64(query, 0), target, error);
+  target->suspect_number = number;
+  return found;
+}
+
+const Suspect *target_suspect(Analysis *analysis, const Target *target) {
+  if (!target->suspect_number || target->suspect_number > suspects_of(analysis)->count) return NULL;
+  return &suspects_of(analysis)->items[target->suspect_number - 1];
+}
+
 bool target_resolve(Analysis *analysis, const char *text, Target *target, Arena *arena, Error *error) {
   *target = (Target){.object = NO_OBJECT};
   char *end;
@@ -75,15 +96,7 @@ bool target_resolve(Analysis *analysis, const char *text, Target *target, Arena 
     if (*end || errno) return error_set(error, "%s is not an address; one looks like 0x7ff01a2b8", text);
     return target_at(analysis->heap, address, target, error);
   }
-  if (text_starts_with(text, "suspect-")) {
-    const Suspects *suspects = suspects_of(analysis);
-    size_t number = strtoul(text + strlen("suspect-"), &end, 10);
-    if (*end || number < 1 || number > suspects->count)
-      return error_set(error, "there is no %s; the dump has %zu", text, suspects->count);
-    target->suspect = &suspects->items[number - 1];
-    target->object = target->suspect->point.id;
-    return true;
-  }
+  if (text_starts_with(text, SUSPECT_PREFIX)) return resolve_suspect(analysis->heap, text, target, error);
   find_classes(analysis->heap, text, target, arena);
   return target->class_count || resolve_static(analysis->heap, text, target, arena, error);
 }

@@ -4,15 +4,16 @@
 #include "analyzer/analysis/suspects.h"
 
 typedef struct Target {
-  ObjectId object;        // Or NO_OBJECT, if it names classes.
-  const Suspect *suspect; // If it names the object that way.
+  ObjectId object;       // Or NO_OBJECT, if it names classes.
+  size_t suspect_number; // From 1, if it names the object that way.
   const JavaClass **classes;
   size_t class_count;
 } Target;
 
 // `text` is an address, suspect-N, a static field such as Cache.entries, or a pattern for classes.
 bool target_resolve(Analysis *analysis, const char *text, Target *target, Arena *arena, Error *error);
-bool target_at(Heap *heap, uint64_t address, Target *target, Error *error);
+// Returns NULL unless the target was named as a suspect. The first call takes as long as finding them all.
+const Suspect *target_suspect(Analysis *analysis, const Target *target);
 // Turns a single class into its object, and fails if there are several.
 bool target_as_object(Target *target, Error *error);
 // Fails if the object is unreachable.

@@ -18,19 +18,16 @@ StackTrace thread_stack(Heap *heap, ObjectId thread) {
   return root && root->kind == HPROF_ROOT_THREAD_OBJECT ? heap_trace(heap, root->number) : (StackTrace){0};
 }
 
-uint32_t own_frame(StackTrace trace, uint32_t depth) {
-  for (uint32_t i = depth; i < trace.count; i++) {
-    if (!class_name_is_library(trace.frames[i].class_name)) return i;
-  }
-  return depth;
-}
-
 const char *frame_text(Arena *arena, const StackFrame *frame) {
   const char *place = frame->line == HPROF_LINE_NATIVE ? "Native Method"
                       : !frame->file                   ? "Unknown Source"
                       : frame->line > 0 ? arena_printf(arena, "%s:%d", frame->file, frame->line)
                                         : frame->file;
   return arena_printf(arena, "%s.%s(%s)", frame->class_name, frame->method, place);
+}
+
+const char *own_frame_text(Arena *arena, StackTrace trace) {
+  return frame_text(arena, &trace.frames[trace.own_frames[0]]);
 }
 
 // The status holds JVMTI's bits for a thread's state.
@@ -86,13 +83,12 @@ static const JavaThread *find_out_of_memory(Heap *heap, const Threads *threads) 
 const Threads *threads_of(Analysis *analysis) {
   if (analysis->threads) return analysis->threads;
   VEC(JavaThread) found = {0};
-  RootList roots = heap_roots(analysis->heap);
-  for (size_t i = 0; i < roots.count; i++) {
-    const Root *root = &roots.items[i];
-    if (root->kind == HPROF_ROOT_THREAD_OBJECT && heap_root_of(analysis->heap, root->object) == root) {
-      vec_push(&found, read_thread(analysis, root));
-    }
+  Numbers objects = heap_threads(analysis->heap);
+  vec_each (object, &objects) {
+    const Root *root = heap_root_of(analysis->heap, *object);
+    if (root) vec_push(&found, read_thread(analysis, root));
   }
+  vec_destroy(&objects);
   vec_sort(&found, compare_threads);
   Threads *threads = analysis->threads = arena_new(&analysis->arena, Threads);
   threads->count = found.count;

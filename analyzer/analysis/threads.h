@@ -22,7 +22,7 @@ const Threads *threads_of(Analysis *analysis);
 const char *thread_name(Heap *heap, const Object *thread, Arena *arena);
 StackTrace thread_stack(Heap *heap, ObjectId thread);
 
-// The first frame from `depth` outwards that is in the user's own code, or `depth` if there is none.
-uint32_t own_frame(StackTrace trace, uint32_t depth);
 // Cache.load(Cache.java:31)
 const char *frame_text(Arena *arena, const StackFrame *frame);
+// The same for the innermost frame of the user's own code. The trace must not be empty.
+const char *own_frame_text(Arena *arena, StackTrace trace);

@@ -9,7 +9,6 @@ enum {
   MAX_OVERHEAD_WORDS = 10,
   SPARSE_FRACTION = 4,
   SMALLEST_SPARSE_CAPACITY = 32,
-  SAMPLED_REGIONS = 8
 };
 
 const char *const waste_kind_names[WASTE_KIND_COUNT] = {
@@ -41,11 +40,8 @@ typedef void Examiner(Search *search, const Position *positions, size_t count);
 
 static void examine_instances(Search *search, const JavaClass *class, Examiner *examine) {
   Heap *heap = search->analysis->heap;
-  InstanceCursor cursor = heap_instances(heap, class);
-  if (class->reachable.objects > search->instance_limit) {
-    instance_cursor_thin(&cursor, SAMPLED_REGIONS);
-    search->waste.partial = true;
-  }
+  InstanceCursor cursor = heap_some_instances(heap, class, search->instance_limit);
+  search->waste.partial |= class->reachable.objects > search->instance_limit;
   Position batch[BATCH];
   size_t count = 0;
   for (uint64_t left = search->instance_limit; left && heap_next_instance(heap, &cursor); left--) {

@@ -81,6 +81,7 @@ bool command_run(const Command *command, Call *call) {
   page->out = &out;
   page->query = call->options->query;
   page->query.target = call->argument_count ? call->arguments[0] : NULL;
+  page_begin(page);
   if (page->analysis) show_truncation(page);
   bool ok = command->view ? command->view(page) : command->run(call);
   ok = page_finish(page) && ok;

@@ -4,6 +4,8 @@
 #include "analyzer/cli/meter.h"
 #include "analyzer/store/folder.h"
 
+#include <jansson.h>
+#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -30,6 +32,25 @@ static void handle_signals(void) {
   }
   signal(SIGXFSZ, SIG_IGN); // A limit on file size is then an error like a full disk.
   atexit(drafts_abandon);
+}
+
+static void *allocate_for_sqlite(int size_bytes) { return xmalloc((size_t)size_bytes); }
+static void *reallocate_for_sqlite(void *memory, int size_bytes) {
+  return xrealloc(memory, (size_t)size_bytes);
+}
+static int size_for_sqlite(void *memory) { return (int)malloc_usable_size(memory); }
+
+// Left to themselves, these libraries would answer a lack of memory with values that look like NULL.
+static void exit_when_out_of_memory(void) {
+  sqlite3_mem_methods methods;
+  sqlite3_config(SQLITE_CONFIG_GETMALLOC, &methods);
+  methods.xMalloc = allocate_for_sqlite;
+  methods.xRealloc = reallocate_for_sqlite;
+  methods.xSize = size_for_sqlite;
+  methods.xFree = free;
+  sqlite3_config(SQLITE_CONFIG_MALLOC, &methods);
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  json_set_alloc_funcs(xmalloc, free);
 }
 
 // Two dumps cannot share the folder that -o names, so each gets one inside it.
@@ -95,6 +116,7 @@ static Status dispatch(Options *options, Error *error) {
 
 int main(int argc, char **argv) {
   handle_signals();
+  exit_when_out_of_memory();
   Options options = {0};
   Error error;
   Status status = options_parse(&options, (const char *const *)argv + 1, (size_t)argc - 1, &error)

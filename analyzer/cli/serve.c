@@ -128,7 +128,9 @@ static unsigned write_page(const Server *server, struct MHD_Connection *connecti
   const char *subject =
       page.query.target && view != show_sql ? page.query.target : basename(server->analysis->heap->dump_path);
   html_begin(&page, arena_printf(&page.arena, "%s: %s", *name ? name : "report", subject), navigation);
+  page_begin(&page);
   bool ok = view && view(&page);
+  out.spoiled = NULL;
   if (!heap_check(server->analysis->heap, &error) || !ok) output_warning(&out, "%s", error.message);
   html_end(&page);
   return !page_finish(&page) ? MHD_HTTP_INTERNAL_SERVER_ERROR
@@ -155,8 +157,14 @@ answer(void *context, struct MHD_Connection *connection, const char *url, const 
                         ? MHD_HTTP_METHOD_NOT_ALLOWED
                         : write_page(server, connection, url + strlen(server->prefix), file);
   if (!allowed) fputs("Use the whole URL that cjmat printed.\n", file);
-  fclose(file);
-  struct MHD_Response *response = MHD_create_response_from_buffer(size_bytes, html, MHD_RESPMEM_MUST_FREE);
+  bool whole = !ferror(file);
+  struct MHD_Response *response =
+      fclose(file) == 0 && whole ? MHD_create_response_from_buffer(size_bytes, html, MHD_RESPMEM_MUST_FREE)
+                                 : NULL;
+  if (!response) {
+    free(html);
+    return MHD_NO;
+  }
   MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "text/html; charset=utf-8");
   MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
   MHD_add_response_header(response, "Content-Security-Policy", "frame-ancestors 'none'");

@@ -9,8 +9,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 typedef struct Shell {
   const Call *start;
   Buffer sql; // A statement that has not ended yet.

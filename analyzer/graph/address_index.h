@@ -55,15 +55,22 @@ static inline void address_index_add(AddressIndex *index, AddressBatch *batch, u
 // Numbers the objects, after which nothing may be added. Fails if there are too many.
 bool address_index_seal(AddressIndex *index, Error *error);
 
-// Returns NO_OBJECT if no object is there.
-static inline ObjectId address_index_find(const AddressIndex *index, uint64_t address) {
+// The word that has the address's bit, or an empty one.
+static inline const AddressWord *address_index_word(const AddressIndex *index, uint64_t address) {
+  static const AddressWord empty;
   uint64_t place = address >> index->shift, key = place >> ADDRESS_PAGE_BITS;
   size_t slot = hash_u64(key) & index->slot_mask;
   while (UNLIKELY(index->slots[slot].key != key)) {
-    if (!index->slots[slot].words) return NO_OBJECT;
+    if (!index->slots[slot].words) return &empty;
     slot = (slot + 1) & index->slot_mask;
   }
-  AddressWord word = index->slots[slot].words[place / 32 % ADDRESS_PAGE_WORDS];
+  return &index->slots[slot].words[place / 32 % ADDRESS_PAGE_WORDS];
+}
+
+// Returns NO_OBJECT if no object is there.
+static inline ObjectId address_index_find(const AddressIndex *index, uint64_t address) {
+  AddressWord word = *address_index_word(index, address);
+  uint64_t place = address >> index->shift;
   uint32_t bit = (uint32_t)1 << place % 32;
   if (UNLIKELY(!(word.bits & bit) || place << index->shift != address)) return NO_OBJECT;
   return word.rank + (uint32_t)__builtin_popcount(word.bits & (bit - 1));

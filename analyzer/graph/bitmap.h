@@ -1,7 +1,7 @@
 // A bit for each object. At an eighth of a byte each, these stay in the cache when nothing else does.
 #pragma once
 
-#include "common/base.h"
+#include "analyzer/graph/graph.h"
 
 static inline size_t bitmap_words(uint64_t bit_count) { return (bit_count + 63) / 64; }
 static inline bool bitmap_get(const uint64_t *bits, uint32_t index) {
@@ -10,3 +10,4 @@ static inline bool bitmap_get(const uint64_t *bits, uint32_t index) {
 static inline void bitmap_set(uint64_t *bits, uint32_t index) {
   bits[index / 64] |= (uint64_t)1 << index % 64;
 }
+PREFETCHER bitmap_prefetch(const uint64_t *bits, uint32_t index) { __builtin_prefetch(&bits[index / 64]); }

@@ -36,6 +36,9 @@ typedef struct JavaClass {
   uint32_t field_count, static_count;
   uint32_t instance_bytes;
   Totals reachable, unreachable;
+  // While a database is built: whether its instances have an edge to it. One to a root would change no
+  // dominator and no path.
+  bool has_edges;
 
   // Set by classes_link.
   struct JavaClass *super;
@@ -79,5 +82,17 @@ const char *class_simple_name(const char *name);
 bool class_name_is_library(const char *name);
 
 bool class_extends(const JavaClass *class, const char *name);
+// Whether a reference between instances of these classes can say whose the held one is. Not so inside a
+// library's structure, nor between two of a kind.
+static inline bool class_may_own(const Classes *classes, const JavaClass *holder, const JavaClass *held) {
+  if (holder == classes->class_class || holder->traits & TRAIT_THREAD) return true;
+  return holder != held && (holder->referent_strength || !(holder->traits & TRAIT_LIBRARY));
+}
+
+// Whether its instances each hold many unrelated things: classes, threads and class loaders.
+static inline bool class_is_hub(const Classes *classes, const JavaClass *class) {
+  return class == classes->class_class || class->traits & (TRAIT_THREAD | TRAIT_LOADER);
+}
+
 // Searches superclasses too. Adds to `*offset` where the value is among those of an instance.
 const Field *class_find_field(const JavaClass *class, const char *name, uint64_t *offset);

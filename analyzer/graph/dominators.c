@@ -3,7 +3,7 @@
 #include "analyzer/graph/bitmap.h"
 #include "common/parallel.h"
 
-enum { SHORT_LIST = 8, LOOK_AHEAD = 8, SCATTER_TASK = 1 << 18 };
+enum { SHORT_LIST = 8, LOOK_AHEAD = 8, EDGES_AHEAD = 64, SCATTER_TASK = 1 << 18 };
 
 typedef struct Pending {
   ObjectId object;
@@ -29,26 +29,33 @@ bool dominators_walk(Walk *walk, const Graph *graph, Scratch *scratch) {
   uint32_t *parents = scratch_array(scratch, uint32_t, graph->object_count + 1);
   uint64_t *visited = scratch_array(scratch, uint64_t, bitmap_words(graph->object_count));
   Pending *stack = scratch_array(scratch, Pending, edges.entry_count + graph->root_count), *end = stack;
-  if (!objects || !parents || !visited || !stack || !scratch_focus(scratch, visited)) return false;
+  if (!scratch_focus(scratch, visited, edges.low_offsets, edges.entries)) return false;
 
   for (uint32_t i = graph->root_count; i-- > 0;) *end++ = (Pending){graph->roots[i], 0};
   uint32_t count = 1;
   while (end > stack) {
     Pending next = *--end;
-    if (bitmap_get(visited, next.object)) continue;
+    if (bitmap_get(visited, next.object)) {
+      if (end - stack > EDGES_AHEAD) bitmap_prefetch(visited, end[-EDGES_AHEAD].object);
+      continue;
+    }
     bitmap_set(visited, next.object);
     objects[count] = next.object;
     parents[count] = next.parent;
-    if (end - stack > 2L * LOOK_AHEAD) {
-      __builtin_prefetch(&edges.low_offsets[end[-2L * LOOK_AHEAD].object]);
-      __builtin_prefetch(lists_at(&edges, end[-LOOK_AHEAD].object));
-    }
     Pending *first = end;
     const ObjectId *targets = lists_at(&edges, next.object);
+    // A search that steps from neighbour to neighbour is likely to go on that way.
+    int64_t step = (int64_t)next.object - objects[count - 1];
+    bool in_step = (step == 1 || step == -1) && targets - edges.entries >= EDGES_AHEAD;
     for (uint32_t i = lists_length(&edges, next.object); i-- > 0;) {
+      if (in_step) bitmap_prefetch(visited, targets[i + step * EDGES_AHEAD]);
       if (UNLIKELY(is_marker(targets[i]))) continue;
       *end = (Pending){targets[i], count};
       end += !bitmap_get(visited, targets[i]);
+    }
+    if (end == first && end - stack > 2L * LOOK_AHEAD) {
+      __builtin_prefetch(&edges.low_offsets[end[-2L * LOOK_AHEAD].object]);
+      __builtin_prefetch(lists_at(&edges, end[-LOOK_AHEAD].object));
     }
     if (end - first > 1 && end - first <= SHORT_LIST) put_nearest_on_top(first, end - 1, next.object);
     count++;
@@ -104,8 +111,8 @@ static inline uint32_t least_above(Link *links, uint32_t visit, uint32_t current
 }
 
 // Fetches, a step at a time, what the visits ahead of `current` will need.
-static inline void prefetch_referrers(const Walk *walk, const Reach *reach, const uint32_t *visits,
-                                      uint32_t current) {
+PREFETCHER prefetch_referrers(const Walk *walk, const Reach *reach, const uint32_t *visits,
+                              uint32_t current) {
   const Lists *lists = &reach->referrers;
   if (current <= 3 * LOOK_AHEAD) return;
   __builtin_prefetch(&lists->low_offsets[walk->objects[current - 3 * LOOK_AHEAD]]);

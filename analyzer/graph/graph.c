@@ -10,7 +10,8 @@ bool lists_init(Lists *lists, uint32_t count, Scratch *scratch) {
   return lists->low_offsets && lists->group_offsets;
 }
 
-bool lists_lay_out(Lists *lists, uint32_t count, Scratch *scratch) {
+// Turns the lengths into offsets.
+static bool add_up_lengths(Lists *lists, uint32_t count, Scratch *scratch) {
   uint64_t offset = 0;
   for (uint64_t first = 0; first <= count; first += 1 << LIST_GROUP_BITS) {
     uint64_t group_offset = lists->group_offsets[first >> LIST_GROUP_BITS] = offset;
@@ -26,8 +27,28 @@ bool lists_lay_out(Lists *lists, uint32_t count, Scratch *scratch) {
     }
   }
   lists->entry_count = offset;
-  lists->entries = scratch_array(scratch, ObjectId, offset);
+  return true;
+}
+
+bool lists_lay_out(Lists *lists, uint32_t count, Scratch *scratch) {
+  if (add_up_lengths(lists, count, scratch))
+    lists->entries = scratch_array(scratch, ObjectId, lists->entry_count);
   return lists->entries;
+}
+
+void lists_close_up(Lists *lists, uint32_t count, Scratch *scratch) {
+  const ObjectId *from = lists->entries;
+  ObjectId *to = lists->entries;
+  for (ObjectId object = 0; object < count; object++) {
+    const ObjectId *start = to;
+    for (const ObjectId *end = from + lists_length(lists, object); from < end; from++) {
+      *to = *from;
+      to += *from != NO_OBJECT;
+    }
+    lists->low_offsets[object] = (uint32_t)(to - start);
+  }
+  lists->low_offsets[count] = 0;
+  add_up_lengths(lists, count, scratch);
 }
 
 void lists_destroy(Lists *lists, Scratch *scratch) {
@@ -37,10 +58,11 @@ void lists_destroy(Lists *lists, Scratch *scratch) {
   *lists = (Lists){0};
 }
 
-// Sorts the strong edges and pads over their duplicates. `present` is all zeros before and after.
+// Sorts the strong edges and pads over their duplicates, but for the first, which may be to the class.
+// `present` is all zeros before and after.
 static void sort_list(Graph *graph, ObjectId object, uint64_t *present) {
-  ObjectId *entry = lists_at(&graph->edges, object), *end = entry;
-  for (ObjectId *limit = entry + lists_length(&graph->edges, object); end < limit && !is_marker(*end);
+  ObjectId *first = lists_at(&graph->edges, object), *entry = first + !is_marker(*first), *end = entry;
+  for (ObjectId *limit = first + lists_length(&graph->edges, object); end < limit && !is_marker(*end);
        end++) {
     bitmap_set(present, *end);
   }

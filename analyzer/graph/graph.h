@@ -3,6 +3,9 @@
 
 #include "analyzer/graph/scratch.h"
 
+// For a function that only prefetches. GCC would find that it has no effect, and drop the calls.
+#define PREFETCHER static inline __attribute__((always_inline)) void
+
 // Objects are numbered from 0 in the order of their addresses.
 typedef uint32_t ObjectId;
 
@@ -46,6 +49,8 @@ static inline uint32_t lists_length(const Lists *lists, ObjectId object) {
 bool lists_init(Lists *lists, uint32_t count, Scratch *scratch);
 // Turns the lengths into offsets and allocates the entries.
 bool lists_lay_out(Lists *lists, uint32_t count, Scratch *scratch);
+// Removes the entries that are NO_OBJECT.
+void lists_close_up(Lists *lists, uint32_t count, Scratch *scratch);
 void lists_destroy(Lists *lists, Scratch *scratch);
 
 typedef struct Graph {

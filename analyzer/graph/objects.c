@@ -9,25 +9,46 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { CACHED_CLASSES = 256, PEAK_BYTES_PER_OBJECT = 44, DUMP_BYTES_PER_PEAK_BYTE = 2 };
+enum { CACHED_CLASSES = 256, PEAK_BYTES_PER_OBJECT = 40, DUMP_BYTES_PER_PEAK_BYTE = 2 };
 
 typedef struct Pass {
   Snapshot *snapshot;
-  // By class number. An edge to a root changes no dominator and no path, so most objects need none to their
-  // class.
-  ObjectId *class_targets;
   uint64_t *threads; // A bitmap of the objects that have locals.
   Map locals;        // From a thread's object to the first of its locals among the roots.
   _Atomic uint64_t short_record_offset;
 } Pass;
 
+// References to far addresses, each a cache miss in the index. They wait here so that the misses overlap.
+typedef struct FarReferences {
+  size_t count;
+  struct {
+    uint64_t address;
+    ObjectId *entry;
+  } items[64];
+} FarReferences;
+
 // Where an object's edges go. While they are only counted, `entries` is NULL.
 typedef struct EdgeList {
   const AddressIndex *index;
+  FarReferences *far;
   ObjectId source;
+  uint64_t source_address;
   ObjectId *entries;
   uint32_t length;
 } EdgeList;
+
+// A reference to nothing leaves the entry as padding.
+INLINE void resolve(const AddressIndex *index, uint64_t address, ObjectId *entry) {
+  ObjectId target = address_index_find(index, address);
+  if (LIKELY(target != NO_OBJECT)) *entry = target;
+}
+
+static void resolve_far(const AddressIndex *index, FarReferences *far) {
+  for (size_t i = 0; i < far->count; i++)
+    __builtin_prefetch(address_index_word(index, far->items[i].address));
+  for (size_t i = 0; i < far->count; i++) resolve(index, far->items[i].address, far->items[i].entry);
+  far->count = 0;
+}
 
 INLINE void add_entry(EdgeList *list, ObjectId entry) {
   if (list->entries) list->entries[list->length] = entry;
@@ -35,12 +56,19 @@ INLINE void add_entry(EdgeList *list, ObjectId entry) {
 }
 
 INLINE void add_reference(EdgeList *list, uint64_t address) {
-  if (!list->entries) {
-    list->length += address != 0;
-  } else if (address) {
-    ObjectId target = address_index_find(list->index, address);
-    add_entry(list, target == NO_OBJECT ? list->source : target);
+  enum { NEAR_BYTES = 1 << 20 };
+  if (!list->entries) list->length += address != 0;
+  if (!list->entries || !address) return;
+  ObjectId *entry = &list->entries[list->length++];
+  *entry = list->source;
+  if (address - list->source_address + NEAR_BYTES < 2 * (uint64_t)NEAR_BYTES) {
+    resolve(list->index, address, entry);
+    return;
   }
+  FarReferences *far = list->far;
+  far->items[far->count].address = address;
+  far->items[far->count].entry = entry;
+  if (++far->count == COUNT_OF(far->items)) resolve_far(list->index, far);
 }
 
 static uint32_t add_locals(const Pass *pass, EdgeList list) {
@@ -68,8 +96,7 @@ INLINE void add_fields(EdgeList *list, const JavaClass *class, const uint8_t *va
 
 INLINE void add_object_edges(const Pass *pass, EdgeList *list, const JavaClass *class, const HprofItem *item,
                              unsigned id_bytes) {
-  ObjectId class_target = pass->class_targets[class->number];
-  if (class_target != NO_OBJECT) add_entry(list, class_target);
+  if (class->has_edges) add_entry(list, class->object);
   if (item->tag == HPROF_INSTANCE_DUMP) {
     add_fields(list, class, item->data, id_bytes);
   } else if (item->tag == HPROF_OBJECT_ARRAY_DUMP) {
@@ -83,8 +110,7 @@ static void add_class_edges(const Pass *pass, EdgeList *list, const JavaClass *c
   const Snapshot *snapshot = pass->snapshot;
   unsigned id_bytes = snapshot->file->id_bytes;
   const uint8_t *data = snapshot->file->data + snapshot->class_offsets[class->number] + 1 + id_bytes;
-  ObjectId class_target = pass->class_targets[snapshot->classes.class_class->number];
-  if (class_target != NO_OBJECT) add_entry(list, class_target);
+  if (snapshot->classes.class_class->has_edges) add_entry(list, snapshot->classes.class_class->object);
   add_reference(list, class->super_address);
   add_reference(list, class->loader_address);
   if (!class->loader_address) add_entry(list, BOOT_LOADER);
@@ -114,44 +140,57 @@ INLINE uint64_t size_of(const Layout *layout, const JavaClass *class, const Hpro
   return align_up(layout->header_bytes + (uint64_t)item->length, layout->alignment);
 }
 
+// Walks the instances and arrays of a span.
+typedef struct SpanWalk {
+  const uint8_t *data, *at, *end;
+  HprofItem item;
+  uint64_t offset; // Of the item.
+} SpanWalk;
+
+INLINE SpanWalk walk_span(const HprofFile *file, Span span) {
+  return (SpanWalk){file->data, file->data + span.begin, .end = file->data + span.end};
+}
+
+INLINE bool next_object(SpanWalk *walk, unsigned id_bytes) {
+  while (walk->at < walk->end) {
+    __builtin_prefetch(walk->at + HPROF_READ_AHEAD_BYTES);
+    walk->offset = (uint64_t)(walk->at - walk->data);
+    walk->at = hprof_read_item(walk->at, walk->end, id_bytes, &walk->item);
+    if (UNLIKELY(!walk->at)) return false; // The file has changed since the survey.
+    if (LIKELY(hprof_is_object(walk->item.tag))) return true;
+  }
+  return false;
+}
+
 INLINE void measure_span(Pass *pass, Span span, CachedClass *cache, unsigned id_bytes) {
   const Snapshot snapshot = *pass->snapshot; // A copy, which the stores below cannot be feared to change.
-  const uint8_t *data = snapshot.file->data, *end = data + span.end;
-  HprofItem item;
-  for (const uint8_t *at = data + span.begin, *next; at && at < end; at = next) {
-    __builtin_prefetch(at + 2048);
-    next = hprof_read_item(at, end, id_bytes, &item);
-    if (UNLIKELY(!next || !hprof_is_object(item.tag))) continue;
-    const JavaClass *class = class_of(&snapshot.classes, cache, &item);
-    if (UNLIKELY(item.tag == HPROF_INSTANCE_DUMP && item.length < class->value_bytes)) {
-      pass->short_record_offset = (uint64_t)(at - data);
+  for (SpanWalk walk = walk_span(snapshot.file, span); next_object(&walk, id_bytes);) {
+    const HprofItem *item = &walk.item;
+    const JavaClass *class = class_of(&snapshot.classes, cache, item);
+    if (UNLIKELY(item->tag == HPROF_INSTANCE_DUMP && item->length < class->value_bytes)) {
+      pass->short_record_offset = walk.offset;
       return;
     }
-    EdgeList list = {.source = address_index_find(&snapshot.index, item.id)};
-    add_object_edges(pass, &list, class, &item, id_bytes);
+    EdgeList list = {.source = address_index_find(&snapshot.index, item->id)};
+    add_object_edges(pass, &list, class, item, id_bytes);
     snapshot.graph.edges.low_offsets[list.source] = list.length;
-    snapshot.offsets[list.source] = (uint64_t)(at - data);
-    snapshot.class_numbers[list.source] = class->number;
-    snapshot.size_words[list.source] = MIN(size_of(&snapshot.layout, class, &item) / WORD_BYTES, UINT32_MAX);
-    if (snapshot.trace_serials) snapshot.trace_serials[list.source] = item.trace_serial;
+    snapshot.offsets[list.source] = walk.offset;
+    stamps_set(&snapshot.stamps, list.source, class->number, size_of(&snapshot.layout, class, item));
+    if (snapshot.trace_serials) snapshot.trace_serials[list.source] = item->trace_serial;
   }
 }
 
-INLINE void connect_span(const Pass *pass, Span span, unsigned id_bytes) {
+INLINE void connect_span(const Pass *pass, Span span, FarReferences *far, unsigned id_bytes) {
   const Snapshot snapshot = *pass->snapshot;
-  const uint8_t *data = snapshot.file->data, *end = data + span.end;
-  HprofItem item;
-  for (const uint8_t *at = data + span.begin, *next; at && at < end; at = next) {
-    __builtin_prefetch(at + 2048);
-    next = hprof_read_item(at, end, id_bytes, &item);
-    if (UNLIKELY(!next || !hprof_is_object(item.tag))) continue;
-    ObjectId source = address_index_find(&snapshot.index, item.id);
+  for (SpanWalk walk = walk_span(snapshot.file, span); next_object(&walk, id_bytes);) {
+    ObjectId source = address_index_find(&snapshot.index, walk.item.id);
     if (!lists_length(&snapshot.graph.edges, source)) continue;
-    if (snapshot.has_duplicates && snapshot.offsets[source] != (uint64_t)(at - data)) continue;
-    EdgeList list = {&snapshot.index, source, lists_at(&snapshot.graph.edges, source), 0};
+    if (snapshot.has_duplicates && snapshot.offsets[source] != walk.offset) continue;
+    EdgeList list = {
+        &pass->snapshot->index, far, source, walk.item.id, lists_at(&snapshot.graph.edges, source), 0};
     if (!list.entries) __builtin_unreachable();
-    add_object_edges(pass, &list, snapshot.classes.all.items[snapshot.class_numbers[source]], &item,
-                     id_bytes);
+    add_object_edges(pass, &list, snapshot.classes.all.items[stamps_class(&snapshot.stamps, source)],
+                     &walk.item, id_bytes);
   }
 }
 
@@ -167,28 +206,30 @@ static void measure_spans(void *context, const Span *spans, size_t count) {
 
 static void connect_spans(void *context, const Span *spans, size_t count) {
   const Pass *pass = context;
+  FarReferences far = {0};
   for (size_t i = 0; i < count; i++) {
-    pass->snapshot->file->id_bytes == 8 ? connect_span(pass, spans[i], 8) : connect_span(pass, spans[i], 4);
+    pass->snapshot->file->id_bytes == 8 ? connect_span(pass, spans[i], &far, 8)
+                                        : connect_span(pass, spans[i], &far, 4);
   }
+  resolve_far(&pass->snapshot->index, &far);
 }
 
 // The boot loader and the classes come after the instances, and so replace any that has the same address.
 static void measure_classes(const Pass *pass) {
   Snapshot *snapshot = pass->snapshot;
   const Classes *classes = &snapshot->classes;
-  snapshot->graph.edges.low_offsets[BOOT_LOADER] =
-      pass->class_targets[classes->loader_class->number] != NO_OBJECT;
+  snapshot->graph.edges.low_offsets[BOOT_LOADER] = classes->loader_class->has_edges;
   snapshot->offsets[BOOT_LOADER] = 0;
-  snapshot->class_numbers[BOOT_LOADER] = classes->loader_class->number;
-  snapshot->size_words[BOOT_LOADER] = classes->loader_class->instance_bytes / WORD_BYTES;
+  stamps_set(&snapshot->stamps, BOOT_LOADER, classes->loader_class->number,
+             classes->loader_class->instance_bytes);
   vec_each (class, &classes->all) {
     EdgeList list = {.source = (*class)->object};
     if (list.source == NO_OBJECT) continue;
     add_class_edges(pass, &list, *class);
     snapshot->graph.edges.low_offsets[list.source] = list.length;
     snapshot->offsets[list.source] = snapshot->class_offsets[(*class)->number];
-    snapshot->class_numbers[list.source] = classes->class_class->number;
-    snapshot->size_words[list.source] = layout_class_bytes(&snapshot->layout, *class) / WORD_BYTES;
+    stamps_set(&snapshot->stamps, list.source, classes->class_class->number,
+               layout_class_bytes(&snapshot->layout, *class));
   }
 }
 
@@ -197,11 +238,15 @@ static void connect_classes(const Pass *pass) {
   const Lists *edges = &snapshot->graph.edges;
   if (lists_length(edges, BOOT_LOADER))
     *lists_at(edges, BOOT_LOADER) = snapshot->classes.loader_class->object;
+  FarReferences far = {0};
   vec_each (class, &snapshot->classes.all) {
     ObjectId source = (*class)->object;
     if (source == NO_OBJECT) continue;
-    add_class_edges(pass, &(EdgeList){&snapshot->index, source, lists_at(edges, source), 0}, *class);
+    add_class_edges(
+        pass, &(EdgeList){&snapshot->index, &far, source, (*class)->address, lists_at(edges, source), 0},
+        *class);
   }
+  resolve_far(&snapshot->index, &far);
 }
 
 static bool owns_its_object(HprofSubTag kind) {
@@ -230,11 +275,8 @@ static bool list_roots(Pass *pass) {
     bitmap_set(pass->threads, root->thread);
     map_put(&pass->locals, root->thread, root);
   }
-  vec_each (class, &snapshot->classes.all) {
-    ObjectId object = (*class)->object;
-    pass->class_targets[(*class)->number] =
-        object == NO_OBJECT || bitmap_get(listed, object) ? NO_OBJECT : object;
-  }
+  vec_each (class, &snapshot->classes.all)
+    (*class)->has_edges = (*class)->object != NO_OBJECT && !bitmap_get(listed, (*class)->object);
   scratch_free(snapshot->scratch, listed);
   return true;
 }
@@ -248,8 +290,7 @@ static bool allocate_columns(Snapshot *snapshot) {
       snapshot->file->size_bytes - MIN((uint64_t)count * HEADER_BYTES, snapshot->file->size_bytes);
   scratch_expect(scratch, (uint64_t)count * PEAK_BYTES_PER_OBJECT + body_bytes / DUMP_BYTES_PER_PEAK_BYTE);
   snapshot->offsets = scratch_array(scratch, uint64_t, count);
-  snapshot->class_numbers = scratch_array(scratch, uint32_t, count);
-  snapshot->size_words = scratch_array(scratch, uint32_t, count);
+  stamps_init(&snapshot->stamps, count, snapshot->classes.all.count, scratch);
   if (snapshot->has_traces) snapshot->trace_serials = scratch_array(scratch, uint32_t, count);
   return lists_init(&snapshot->graph.edges, count, scratch) && !scratch->failed;
 }
@@ -273,10 +314,9 @@ static bool run_passes(Pass *pass, Error *error) {
 }
 
 bool snapshot_read_objects(Snapshot *snapshot, Error *error) {
-  Pass pass = {.snapshot = snapshot, .class_targets = xcalloc(snapshot->classes.all.count, sizeof(ObjectId))};
+  Pass pass = {.snapshot = snapshot};
   bool ok = allocate_columns(snapshot) && list_roots(&pass) && run_passes(&pass, error);
   scratch_free(snapshot->scratch, pass.threads);
   map_destroy(&pass.locals);
-  free(pass.class_targets);
   return ok;
 }

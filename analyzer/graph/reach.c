@@ -1,9 +1,8 @@
 #include "analyzer/graph/reach.h"
 
 #include "analyzer/graph/bitmap.h"
-#include "common/parallel.h"
 
-enum { LOOK_AHEAD = 16, MAX_REFERRER_PARTS = 4 };
+enum { LOOK_AHEAD = 16, WIDE_LEVEL_MINIMUM = 1 << 14, WIDE_LEVEL_FRACTION = 1024 };
 
 // The rest of a list, from its marker on.
 typedef struct Deferred {
@@ -16,6 +15,9 @@ typedef struct Search {
   Reach *reach;
   ObjectId *queue;
   uint32_t head, tail;
+  uint64_t *reached_before; // A copy of the bitmap from the start of a wide level.
+  bool on_disk;
+  uintptr_t last_pages[2];
   Strength weakest; // Of the edges that are followed now.
   VEC(Deferred) deferred[STRENGTH_COUNT];
 } Search;
@@ -39,32 +41,78 @@ static inline uint32_t follow(const Reach *reach, ObjectId *queue, uint32_t tail
   return tail + 1;
 }
 
-static void drain(Search *search) {
-  const Lists edges = search->graph->edges;
-  const Reach reach = *search->reach;
+PREFETCHER prefetch_targets(const Lists *edges, const Reach *reach, ObjectId source) {
+  enum { FEW = 8 };
+  const ObjectId *targets = lists_at(edges, source);
+  for (uint32_t i = MIN(lists_length(edges, source), FEW); i-- > 0;) {
+    bitmap_prefetch(reach->reached, targets[i]);
+    bitmap_prefetch(reach->shared, targets[i]);
+  }
+}
+
+// Follows the edges of the objects that are in the queue now.
+static inline void search_level(Search *search, const Lists *edges, const Reach *reach, bool read_ahead) {
   ObjectId *queue = search->queue;
-  uint32_t tail = search->tail;
-  for (uint32_t head = search->head; head < tail; head++) {
-    if (tail - head > 2 * LOOK_AHEAD) {
-      __builtin_prefetch(&edges.low_offsets[queue[head + 2 * LOOK_AHEAD]]);
-      __builtin_prefetch(lists_at(&edges, queue[head + LOOK_AHEAD]));
+  uint32_t tail = search->tail, end = tail;
+  for (uint32_t head = search->head; head < end; head++) {
+    if (UNLIKELY(read_ahead) && tail - head > 5 * LOOK_AHEAD) {
+      scratch_read_ahead(&edges->low_offsets[queue[head + 5 * LOOK_AHEAD]], &search->last_pages[0]);
+      scratch_read_ahead(lists_at(edges, queue[head + 3 * LOOK_AHEAD]), &search->last_pages[1]);
+    }
+    if (tail - head > 3 * LOOK_AHEAD) {
+      __builtin_prefetch(&edges->low_offsets[queue[head + 3 * LOOK_AHEAD]]);
+      __builtin_prefetch(lists_at(edges, queue[head + 2 * LOOK_AHEAD]));
+      prefetch_targets(edges, reach, queue[head + LOOK_AHEAD]);
     }
     ObjectId source = queue[head];
-    const ObjectId *targets = lists_at(&edges, source);
-    for (uint32_t i = 0, length = lists_length(&edges, source); i < length; i++) {
+    const ObjectId *targets = lists_at(edges, source);
+    for (uint32_t i = 0, length = lists_length(edges, source); i < length; i++) {
       if (LIKELY(!is_marker(targets[i]))) {
-        tail = follow(&reach, queue, tail, source, targets[i]);
+        tail = follow(reach, queue, tail, source, targets[i]);
       } else if (targets[i] > strength_marker(search->weakest)) {
         vec_push(&search->deferred[targets[i] - strength_marker(STRONG)], (Deferred){source, i + 1});
         break;
       }
     }
   }
-  search->head = search->tail = tail;
+  search->head = end;
+  search->tail = tail;
+}
+
+// Puts the queue in the order of addresses, so that the next level sweeps through the edges. Where those are
+// in a file, jumping about in them would take hours.
+static void sort_queue(Search *search) {
+  ObjectId *next = search->queue + search->head;
+  for (size_t word = 0; word < bitmap_words(search->graph->object_count); word++) {
+    for (uint64_t bits = search->reach->reached[word] ^ search->reached_before[word]; bits; bits &= bits - 1)
+      *next++ = word * 64 + __builtin_ctzll(bits);
+  }
+}
+
+static void note_outposts(Search *search) {
+  Reach *reach = search->reach;
+  for (uint32_t i = search->head; i < search->tail; i++)
+    reach->outposts[reach->outpost_count++] = search->queue[i];
+}
+
+static void drain(Search *search) {
+  const Lists edges = search->graph->edges;
+  const Reach reach = *search->reach;
+  uint32_t count = search->graph->object_count, wide = MAX(count / WIDE_LEVEL_FRACTION, WIDE_LEVEL_MINIMUM);
+  bool sorted = false;
+  for (uint32_t level = 1; search->head < search->tail; level++) {
+    bool is_wide = search->tail - search->head >= wide;
+    if (is_wide) memcpy(search->reached_before, reach.reached, bitmap_words(count) * sizeof(uint64_t));
+    search_level(search, &edges, &reach, search->on_disk && !sorted);
+    if (is_wide) sort_queue(search);
+    sorted = is_wide;
+    if (level % OUTPOST_STEPS == 0) note_outposts(search);
+  }
 }
 
 static void follow_deferred(Search *search, Strength strength) {
   search->weakest = strength;
+  uint32_t first = search->tail;
   const Lists *edges = &search->graph->edges;
   for (size_t i = 0; i < search->deferred[strength].count; i++) {
     Deferred rest = search->deferred[strength].items[i];
@@ -76,6 +124,8 @@ static void follow_deferred(Search *search, Strength strength) {
     }
   }
   drain(search);
+  for (uint32_t i = first; strength >= SOFT && i < search->tail; i++)
+    search->reach->weakness[search->queue[i]] = strength;
 }
 
 static void adopt(Search *search, ObjectId orphan) {
@@ -108,10 +158,14 @@ bool reach_find_paths(Reach *reach, Graph *graph, bool adopt_orphans, Scratch *s
   size_t words = bitmap_words(graph->object_count);
   *reach = (Reach){.reached = scratch_array(scratch, uint64_t, words),
                    .shared = scratch_array(scratch, uint64_t, words),
-                   .via = scratch_array(scratch, uint32_t, graph->object_count)};
-  Search search = {graph, reach, .queue = scratch_array(scratch, ObjectId, graph->object_count)};
-  if (!reach->reached || !reach->shared || !reach->via || !search.queue) return false;
-  if (!scratch_focus(scratch, reach->reached, reach->shared, reach->via)) return false;
+                   .via = scratch_array(scratch, uint32_t, graph->object_count),
+                   .weakness = scratch_array(scratch, uint8_t, graph->object_count),
+                   .outposts = scratch_array(scratch, ObjectId, graph->object_count)};
+  Search search = {graph, reach, .queue = scratch_array(scratch, ObjectId, graph->object_count),
+                   .reached_before = scratch_array(scratch, uint64_t, words), .on_disk = scratch->on_disk};
+  if (!scratch_focus(scratch, reach->reached, reach->shared, search.reached_before, reach->via,
+                     graph->edges.low_offsets, graph->edges.entries))
+    return false;
 
   for (uint32_t i = 0; i < graph->owning_root_count; i++) start_at(&search, graph->roots[i]);
   drain(&search);
@@ -123,78 +177,6 @@ bool reach_find_paths(Reach *reach, Graph *graph, bool adopt_orphans, Scratch *s
   bool ok = !adopt_orphans || adopt_all(&search, scratch);
   for (Strength strength = 0; strength < STRENGTH_COUNT; strength++) vec_destroy(&search.deferred[strength]);
   scratch_free(scratch, search.queue);
+  scratch_free(scratch, search.reached_before);
   return ok;
-}
-
-// Each part reads all edges and keeps those whose targets are its own, so the parts never meet, and each list
-// comes out in order.
-typedef struct Inversion {
-  const Graph *graph;
-  Reach *reach;
-  uint32_t part_count;
-  bool filling;
-} Inversion;
-
-typedef struct Edge {
-  ObjectId source, target;
-} Edge;
-
-// The edges come in batches so that their cache misses overlap.
-static void invert_edges(const Inversion *job, const Edge *edges, size_t count) {
-  const Lists lists = job->reach->referrers;
-  if (!job->filling) {
-    for (size_t i = 0; i < count; i++) lists.low_offsets[edges[i].target]++;
-    return;
-  }
-  for (size_t i = 0; i < count; i++) __builtin_prefetch(&lists.low_offsets[edges[i].target], 1);
-  for (size_t i = 0; i < count; i++) __builtin_prefetch(lists_at(&lists, edges[i].target), 1);
-  for (size_t i = 0; i < count; i++) {
-    *lists_at(&lists, edges[i].target) = edges[i].source;
-    lists.low_offsets[edges[i].target]++;
-  }
-}
-
-static void invert_part(void *context, size_t part) {
-  const Inversion *job = context;
-  const Lists edges = job->graph->edges;
-  const uint64_t *reached = job->reach->reached, *shared = job->reach->shared;
-  uint32_t count = job->graph->object_count, part_count = job->part_count;
-  Edge batch[256] = {0};
-  size_t batched = 0;
-  const ObjectId *entry = edges.entries;
-  for (ObjectId source = 0; source < count; source++) {
-    const ObjectId *end = entry + lists_length(&edges, source);
-    if (!bitmap_get(reached, source)) entry = end;
-    for (; entry < end; entry++) {
-      ObjectId target = *entry;
-      if (UNLIKELY(is_marker(target))) continue;
-      batch[batched] = (Edge){source, target};
-      bool own = ((target >> LIST_GROUP_BITS) & (part_count - 1)) == part;
-      batched += own & (target != source) & bitmap_get(shared, target);
-      if (UNLIKELY(batched == COUNT_OF(batch))) {
-        invert_edges(job, batch, batched);
-        batched = 0;
-      }
-    }
-  }
-  invert_edges(job, batch, batched);
-}
-
-bool reach_find_referrers(Reach *reach, const Graph *graph, Scratch *scratch) {
-  Lists *lists = &reach->referrers;
-  uint32_t count = graph->object_count;
-  Inversion job = {graph, reach, .part_count = 1};
-  while (job.part_count * 2 <= MIN(parallel_width(), MAX_REFERRER_PARTS)) job.part_count *= 2;
-  if (!lists_init(lists, count, scratch) || !scratch_focus(scratch, reach->shared, lists->low_offsets)) {
-    return false;
-  }
-  parallel_for(job.part_count, invert_part, &job);
-  if (!lists_lay_out(lists, count, scratch)) return false;
-  if (!scratch_focus(scratch, reach->shared, lists->low_offsets, lists->entries)) return false;
-  job.filling = true;
-  parallel_for(job.part_count, invert_part, &job);
-  // Filling moved each offset to the end of its list, which is the start of the next.
-  memmove(lists->low_offsets + 1, lists->low_offsets, count * sizeof(uint32_t));
-  lists->low_offsets[0] = 0;
-  return true;
 }

@@ -3,11 +3,17 @@
 
 #include "analyzer/graph/graph.h"
 
+enum { OUTPOST_STEPS = 128 };
+
 typedef struct Reach {
   uint64_t *reached; // Bitmaps.
   uint64_t *shared;  // The objects with a referrer other than the one on their path.
   // One more than the object before each on its path; 0 where a path starts, and for unreachable objects.
   uint32_t *via;
+  uint8_t *weakness; // The Strength of the weakest edge on each path, where that is SOFT or weaker; else 0.
+  // On a long path, an object every OUTPOST_STEPS steps or so. Those further from the roots come later.
+  ObjectId *outposts;
+  uint32_t outpost_count;
   Lists referrers; // All reachable referrers of each shared object in order, some perhaps repeated.
 } Reach;
 
@@ -18,4 +24,5 @@ typedef struct Reach {
 // With `adopt_orphans`, for a dump that lacks its end, the graph must have room for every object as a root.
 // Roots are added until all is reached: first the objects that nothing refers to, and then one of each cycle.
 bool reach_find_paths(Reach *reach, Graph *graph, bool adopt_orphans, Scratch *scratch);
+// In referrers.c.
 bool reach_find_referrers(Reach *reach, const Graph *graph, Scratch *scratch);

@@ -1,81 +1,36 @@
 #include "analyzer/graph/scratch.h"
 
-#include "common/buffer.h"
+#include "analyzer/graph/memory.h"
 #include "common/parallel.h"
-#include "common/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20, SLACK_BYTES = 4096, MOVE_BYTES = 32 << 20, TRIM_MILLIS = 20 };
-
-// The number after `label` in a small file, or UINT64_MAX.
-static uint64_t read_number(const char *path, const char *label) {
-  Buffer text = {0};
-  Error ignored;
-  const char *at = buffer_read_file(&text, path, &ignored) ? strstr(buffer_text(&text), label) : NULL;
-  uint64_t number = at ? strtoull(at + strlen(label), NULL, 10) : 0;
-  buffer_destroy(&text);
-  return number ? number : UINT64_MAX;
-}
-
-// A limit may be set on the group or on any group above it.
-static uint64_t group_limit_bytes(const char *mount, char *group, const char *file) {
-  uint64_t limit = UINT64_MAX;
-  for (char *slash = strchr(group, '\0'); slash; slash = strrchr(group, '/')) {
-    *slash = '\0';
-    char *path = xasprintf("%s%s/%s", mount, group, file);
-    uint64_t stated = read_number(path, "");
-    limit = MIN(limit, stated);
-    free(path);
-  }
-  return limit;
-}
-
-uint64_t memory_limit_bytes(void) {
-  uint64_t limit = read_number("/proc/meminfo", "MemAvailable:");
-  if (limit != UINT64_MAX) limit *= KIB;
-  struct rlimit data;
-  if (getrlimit(RLIMIT_DATA, &data) == 0) limit = MIN(limit, data.rlim_cur);
-
-  Buffer groups = {0};
-  Error ignored;
-  buffer_read_file(&groups, "/proc/self/cgroup", &ignored);
-  char *lines = buffer_take(&groups), *rest = lines;
-  for (char *line; (line = strsep(&rest, "\n"));) {
-    char *version_1 = strstr(line, ":memory:");
-    uint64_t stated = UINT64_MAX;
-    if (version_1) {
-      stated =
-          group_limit_bytes("/sys/fs/cgroup/memory", strchr(version_1 + 1, ':') + 1, "memory.limit_in_bytes");
-    } else if (text_starts_with(line, "0::")) {
-      stated = group_limit_bytes("/sys/fs/cgroup", line + 3, "memory.max");
-    }
-    limit = MIN(limit, stated);
-  }
-  free(lines);
-  return limit;
-}
+enum { HUGE_PAGE_BYTES = 2 << 20, SLACK_BYTES = 4096, MOVE_BYTES = 32 << 20, TRIM_MILLIS = 10 };
 
 void scratch_init(Scratch *scratch, const char *folder, uint64_t limit_bytes) {
   // The rest is for classes, the database's cache, and the pages that are being streamed.
-  *scratch = (Scratch){.folder = folder, .limit_bytes = limit_bytes, .budget_bytes = limit_bytes / 4 * 3};
+  *scratch = (Scratch){.folder = folder, .limit_bytes = limit_bytes, .budget_bytes = limit_bytes / 3 * 2};
   pthread_mutex_init(&scratch->lock, NULL);
+}
+
+// Needs the lock. The pages keep their contents.
+static void unmap_file_pages(Scratch *scratch) {
+  vec_each (array, &scratch->arrays) {
+    madvise(array->data, array->memory_begin, MADV_DONTNEED);
+    madvise((char *)array->data + array->memory_end, array->size_bytes - array->memory_end, MADV_DONTNEED);
+  }
 }
 
 // Where only the user has set the limit, the kernel has no reason to take back the pages of mapped files.
 static void *trim_resident_set(void *context) {
   Scratch *scratch = context;
   while (!wait_millis(&scratch->trimmer_stop, TRIM_MILLIS)) {
-    if (read_number("/proc/self/status", "VmRSS:") * KIB <= scratch->limit_bytes / 8 * 7) continue;
+    if (memory_resident_bytes() <= scratch->limit_bytes / 4 * 3) continue;
     pthread_mutex_lock(&scratch->lock);
-    vec_each (array, &scratch->arrays) {
-      if (!array->in_memory) madvise(array->data, array->size_bytes, MADV_DONTNEED);
-    }
+    unmap_file_pages(scratch);
     pthread_mutex_unlock(&scratch->lock);
   }
   return NULL;
@@ -103,8 +58,8 @@ void scratch_destroy(Scratch *scratch) {
   pthread_mutex_destroy(&scratch->lock);
 }
 
-static bool fail(Scratch *scratch, const ScratchArray *array) {
-  if (!scratch->failed && array->in_memory) {
+static bool fail(Scratch *scratch, const ScratchArray *array, bool in_memory) {
+  if (!scratch->failed && in_memory) {
     error_set_errno(&scratch->error, "cannot get %zu MiB of memory (--max-memory makes cjmat use files)",
                     array->size_bytes / MIB + 1);
   } else if (!scratch->failed) {
@@ -144,17 +99,17 @@ static int create_file(const char *folder, size_t size_bytes) {
 
 static void *allocate(Scratch *scratch, uint64_t size_bytes, bool in_memory) {
   size_bytes += SLACK_BYTES;
-  ScratchArray array = {.size_bytes =
-                            align_up(size_bytes, size_bytes > HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : 1),
-                        .fd = -1,
-                        .in_memory = in_memory};
-  if (!array.in_memory) array.fd = create_file(scratch->folder, array.size_bytes);
-  if (array.in_memory || array.fd >= 0) array.data = map_at(NULL, array.size_bytes, array.fd, 0);
+  size_bytes = align_up(size_bytes, size_bytes > HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : (size_t)getpagesize());
+  ScratchArray array = {.size_bytes = size_bytes,
+                        .fd = in_memory ? -1 : create_file(scratch->folder, size_bytes),
+                        .memory_end = in_memory ? size_bytes : 0};
+  if (in_memory || array.fd >= 0) array.data = map_at(NULL, size_bytes, array.fd, 0);
+
   pthread_mutex_lock(&scratch->lock);
   if (array.data) {
     vec_push(&scratch->arrays, array);
   } else {
-    fail(scratch, &array);
+    fail(scratch, &array, in_memory);
     if (array.fd >= 0) close(array.fd);
   }
   pthread_mutex_unlock(&scratch->lock);
@@ -166,9 +121,10 @@ void *scratch_alloc(Scratch *scratch, uint64_t size_bytes) {
 }
 void *scratch_reserve(Scratch *scratch, uint64_t size_bytes) { return allocate(scratch, size_bytes, true); }
 
-static ScratchArray *find(Scratch *scratch, const void *data) {
+// The array that the address is in, or NULL.
+static ScratchArray *find(Scratch *scratch, const void *address) {
   vec_each (array, &scratch->arrays) {
-    if (array->data == data) return array;
+    if ((uintptr_t)address - (uintptr_t)array->data < array->size_bytes) return array;
   }
   return NULL;
 }
@@ -184,40 +140,77 @@ void scratch_free(Scratch *scratch, void *data) {
   if (array.data) release(&array);
 }
 
-// Moves piece by piece, so that the array is never held twice.
+void scratch_read_ahead(const void *address, uintptr_t *last_page) {
+  uintptr_t page = align_down((uintptr_t)address, (uint64_t)getpagesize());
+  if (page != *last_page) madvise((void *)page, 1, MADV_WILLNEED);
+  *last_page = page;
+}
+
+// Moves the part that is, or is to be, in memory. It goes piece by piece, so that it is never held twice.
 static bool move(Scratch *scratch, ScratchArray *array, bool to_memory) {
-  array->in_memory = to_memory;
-  for (size_t offset = 0; offset < array->size_bytes; offset += MOVE_BYTES) {
+  for (size_t offset = array->memory_begin; offset < array->memory_end; offset += MOVE_BYTES) {
     char *piece = (char *)array->data + offset;
-    size_t size_bytes = MIN(array->size_bytes - offset, MOVE_BYTES);
+    size_t size_bytes = MIN(array->memory_end - offset, MOVE_BYTES);
+    errno = ENOSPC; // What a short write means.
     bool moved = to_memory ? map_at(piece, size_bytes, -1, 0) &&
                                  pread(array->fd, piece, size_bytes, (off_t)offset) == (ssize_t)size_bytes
                            : pwrite(array->fd, piece, size_bytes, (off_t)offset) == (ssize_t)size_bytes &&
                                  map_at(piece, size_bytes, array->fd, offset);
-    if (!moved) return fail(scratch, array);
+    if (!moved) return fail(scratch, array, to_memory);
   }
   return true;
 }
 
-bool scratch_focus_on(Scratch *scratch, const void *const *arrays, size_t count) {
-  if (!scratch->on_disk || scratch->failed) return !scratch->failed;
-  bool *wanted = xcalloc(scratch->arrays.count + 1, sizeof *wanted);
-  uint64_t left_bytes = scratch->budget_bytes;
-  for (size_t i = 0; i < count; i++) {
-    ScratchArray *array = find(scratch, arrays[i]);
-    if (!array || array->size_bytes > left_bytes) continue;
-    left_bytes -= array->size_bytes;
-    wanted[array - scratch->arrays.items] = true;
+uint64_t scratch_room_bytes(Scratch *scratch) {
+  if (!scratch->on_disk) return UINT64_MAX;
+  uint64_t room_bytes = scratch->budget_bytes;
+  vec_each (array, &scratch->arrays) room_bytes -= array->fd < 0 ? MIN(array->size_bytes, room_bytes) : 0;
+  return room_bytes;
+}
+
+// For each array in turn, the part that should be in memory.
+static ScratchArray *plan_focus(Scratch *scratch, const ScratchPart *parts, size_t count) {
+  ScratchArray *plan = xcalloc(scratch->arrays.count, sizeof *plan);
+  uint64_t room_bytes = scratch_room_bytes(scratch), page_bytes = (uint64_t)getpagesize();
+  for (const ScratchPart *part = parts; part < parts + count; part++) {
+    const ScratchArray *array = find(scratch, part->start);
+    if (!array || array->fd < 0) continue;
+    size_t offset = (uintptr_t)part->start - (uintptr_t)array->data, begin = align_down(offset, page_bytes),
+           end = align_up(offset + MIN(part->size_bytes, array->size_bytes - offset), page_bytes);
+    if (end - begin > room_bytes) continue;
+    room_bytes -= end - begin;
+    plan[array - scratch->arrays.items] = (ScratchArray){.memory_begin = begin, .memory_end = end};
   }
+  return plan;
+}
+
+bool scratch_focus_on_parts(Scratch *scratch, const ScratchPart *parts, size_t count) {
+  if (!scratch->on_disk || scratch->failed) return !scratch->failed;
+  ScratchArray *plan = plan_focus(scratch, parts, count);
   pthread_mutex_lock(&scratch->lock);
-  for (int to_memory = 0; to_memory <= 1; to_memory++) {
-    for (size_t i = 0; i < scratch->arrays.count && !scratch->failed; i++) {
-      ScratchArray *array = &scratch->arrays.items[i];
-      if (array->fd >= 0 && wanted[i] == to_memory && array->in_memory != to_memory)
-        move(scratch, array, to_memory);
-    }
+  vec_each (array, &scratch->arrays) {
+    const ScratchArray *wanted = &plan[array - scratch->arrays.items];
+    bool stays = array->memory_begin == wanted->memory_begin && array->memory_end == wanted->memory_end;
+    if (array->fd < 0 || stays || !move(scratch, array, false)) continue;
+    array->memory_begin = array->memory_end = 0;
+  }
+  unmap_file_pages(scratch);
+  vec_each (array, &scratch->arrays) {
+    const ScratchArray *wanted = &plan[array - scratch->arrays.items];
+    if (array->memory_end || scratch->failed) continue;
+    array->memory_begin = wanted->memory_begin;
+    array->memory_end = wanted->memory_end;
+    move(scratch, array, true);
   }
   pthread_mutex_unlock(&scratch->lock);
-  free(wanted);
+  free(plan);
   return !scratch->failed;
+}
+
+bool scratch_focus_on(Scratch *scratch, const void *const *arrays, size_t count) {
+  enum { MOST_ARRAYS = 6 };
+  assert(count <= MOST_ARRAYS);
+  ScratchPart parts[MOST_ARRAYS];
+  for (size_t i = 0; i < count; i++) parts[i] = (ScratchPart){arrays[i], SIZE_MAX};
+  return scratch_focus_on_parts(scratch, parts, count);
 }

@@ -43,4 +43,5 @@ void snapshot_destroy(Snapshot *snapshot) {
   address_index_destroy(&snapshot->index);
   classes_destroy(&snapshot->classes);
   vec_destroy(&snapshot->roots);
+  stamps_destroy(&snapshot->stamps, snapshot->scratch);
 }

@@ -6,9 +6,8 @@
 
 #include "analyzer/graph/layout.h"
 #include "analyzer/graph/progress.h"
+#include "analyzer/graph/stamps.h"
 
-// Sizes are multiples of this, and in such units the largest array's fits in 32 bits.
-enum { WORD_BYTES = 8 };
 // The boot loader has no object in the JVM. It gets one here, at address 0.
 enum { BOOT_LOADER = 0 };
 
@@ -38,7 +37,7 @@ typedef struct Snapshot {
 
   // By object.
   uint64_t *offsets; // Of its record.
-  uint32_t *class_numbers, *size_words;
+  Stamps stamps;
   uint32_t *trace_serials; // NULL unless objects have allocation traces.
   Graph graph;
 } Snapshot;

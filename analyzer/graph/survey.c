@@ -28,7 +28,7 @@ static uint64_t survey_span(Snapshot *snapshot, Span span, Findings *found, Addr
   uint64_t count = 0, address_bits = 0, trace_serial = UINT64_MAX;
   HprofItem item;
   for (const uint8_t *next; at < end && (next = hprof_read_item(at, end, file.id_bytes, &item)); at = next) {
-    __builtin_prefetch(at + 2048);
+    __builtin_prefetch(at + HPROF_READ_AHEAD_BYTES);
     if (LIKELY(hprof_is_object(item.tag))) {
       address_index_add(&snapshot->index, batch, item.id);
       address_bits |= item.id;

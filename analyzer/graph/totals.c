@@ -6,48 +6,46 @@ enum { GATHER_TASK = 1 << 18 };
 
 typedef struct Gather {
   const Tree *tree;
-  const uint32_t *from;
-  uint32_t *to;
-  uint64_t *to_bytes; // Instead of `to`, for sizes.
+  const Snapshot *snapshot;
+  const TreeValues *values;
 } Gather;
 
+// Leaves each object's own size in the `bytes_before` of the next position.
 static void gather_part(void *context, size_t part) {
-  const Gather job = *(const Gather *)context;
-  const ObjectId *objects = job.tree->objects;
-  size_t first = MAX(part * GATHER_TASK, 1), end = MIN((part + 1) * GATHER_TASK, job.tree->count);
-  for (size_t i = first; job.to && i < end; i++) job.to[i] = job.from[objects[i]];
-  for (size_t i = first; job.to_bytes && i < end; i++) job.to_bytes[i + 1] = job.from[objects[i]];
-}
-
-static bool gather(Gather job, Scratch *scratch) {
-  if ((!job.to && !job.to_bytes) || !scratch_focus(scratch, job.from)) return false;
-  parallel_for(job.tree->count / GATHER_TASK + 1, gather_part, &job);
-  scratch_free(scratch, (void *)job.from);
-  return true;
+  const Gather *job = context;
+  const Stamps stamps = job->snapshot->stamps;
+  const TreeValues values = *job->values;
+  const ObjectId *objects = job->tree->objects;
+  size_t first = MAX(part * GATHER_TASK, 1), end = MIN((part + 1) * GATHER_TASK, job->tree->count);
+  for (size_t i = first; i < end; i++) {
+    values.class_numbers[i] = stamps_class(&stamps, objects[i]);
+    values.bytes_before[i + 1] = stamps_size(&stamps, objects[i]);
+  }
+  for (size_t i = first; values.trace_serials && i < end; i++)
+    values.trace_serials[i] = job->snapshot->trace_serials[objects[i]];
 }
 
 static void count_unreachable(const Tree *tree, const Snapshot *snapshot) {
   for (ObjectId object = BOOT_LOADER + 1; object < snapshot->graph.object_count; object++) {
     if (tree->positions[object]) continue;
-    Totals *totals = &snapshot->classes.all.items[snapshot->class_numbers[object]]->unreachable;
+    Totals *totals = &snapshot->classes.all.items[stamps_class(&snapshot->stamps, object)]->unreachable;
     totals->objects++;
-    totals->bytes += (uint64_t)snapshot->size_words[object] * WORD_BYTES;
+    totals->bytes += stamps_size(&snapshot->stamps, object);
   }
 }
 
 bool tree_values_gather(TreeValues *values, const Tree *tree, Snapshot *snapshot) {
   Scratch *scratch = snapshot->scratch;
   count_unreachable(tree, snapshot);
-  *values = (TreeValues){.class_numbers = scratch_array(scratch, uint32_t, tree->count)};
-  if (!gather((Gather){tree, snapshot->class_numbers, values->class_numbers, NULL}, scratch)) return false;
-  if (snapshot->trace_serials) {
-    values->trace_serials = scratch_array(scratch, uint32_t, tree->count);
-    if (!gather((Gather){tree, snapshot->trace_serials, values->trace_serials, NULL}, scratch)) return false;
-  }
-  uint64_t *bytes_before = values->bytes_before = scratch_array(scratch, uint64_t, tree->count + 1);
-  if (!gather((Gather){tree, snapshot->size_words, NULL, bytes_before}, scratch)) return false;
-  uint64_t total = 0;
-  for (size_t i = 2; i <= tree->count; i++) bytes_before[i] = total += bytes_before[i] * WORD_BYTES;
+  *values = (TreeValues){scratch_array(scratch, uint32_t, tree->count),
+                         scratch_array(scratch, uint64_t, tree->count + 1),
+                         snapshot->trace_serials ? scratch_array(scratch, uint32_t, tree->count) : NULL};
+  if (!scratch_focus(scratch, snapshot->stamps.by_object, snapshot->trace_serials)) return false;
+  parallel_for(tree->count / GATHER_TASK + 1, gather_part, &(Gather){tree, snapshot, values});
+  stamps_destroy(&snapshot->stamps, scratch);
+  scratch_free(scratch, snapshot->trace_serials);
+  uint64_t total = 0, *bytes_before = values->bytes_before;
+  for (size_t i = 2; i <= tree->count; i++) bytes_before[i] = total += bytes_before[i];
   return true;
 }
 
@@ -94,7 +92,8 @@ static bool is_wide(const Tree *tree, Position position) {
 
 void census_take(Census *census, const Tree *tree, const TreeValues *values, Classes *classes) {
   *census = (Census){0};
-  census->regions = arena_array(&census->arena, Numbers, classes->all.count);
+  census->instances = arena_array(&census->arena, Whereabouts, classes->all.count);
+  for (size_t i = 0; i < classes->all.count; i++) census->instances[i].ranking.limit = SAVED_RANKS;
   Membership *memberships = form_groups(census, classes);
   const uint64_t *bytes_before = values->bytes_before;
   if (is_wide(tree, 0)) vec_push(&census->wide_positions, 0);
@@ -102,6 +101,8 @@ void census_take(Census *census, const Tree *tree, const TreeValues *values, Cla
     uint32_t number = values->class_numbers[position], descendants = tree->descendants[position];
     Membership *membership = &memberships[number];
     Position end = position + descendants + 1;
+    uint64_t retained_bytes = bytes_before[end] - bytes_before[position];
+    ranking_offer(&census->instances[number].ranking, position, retained_bytes);
     membership->groups[BY_CLASS]->totals.objects++;
     membership->groups[BY_CLASS]->totals.bytes += bytes_before[position + 1] - bytes_before[position];
     // An object inside another of its class is also inside one of its package and loader.
@@ -109,17 +110,18 @@ void census_take(Census *census, const Tree *tree, const TreeValues *values, Cla
       Group *group = membership->groups[kind];
       if (position < group->covered_until && kind == BY_CLASS) break;
       if (position < group->covered_until) continue;
-      group->totals.retained_bytes += bytes_before[end] - bytes_before[position];
+      group->totals.retained_bytes += retained_bytes;
       group->covered_until = end;
     }
     if (UNLIKELY(membership->last_region != (position >> REGION_BITS) + 1)) {
       membership->last_region = (position >> REGION_BITS) + 1;
-      vec_push(&census->regions[number], position >> REGION_BITS);
+      vec_push(&census->instances[number].regions, position >> REGION_BITS);
     }
     if (descendants > WIDE_CHILDREN && is_wide(tree, position)) vec_push(&census->wide_positions, position);
   }
   vec_each (class, &classes->all) {
     Group **groups = memberships[(*class)->number].groups;
+    ranking_finish(&census->instances[(*class)->number].ranking);
     (*class)->reachable = groups[BY_CLASS]->totals;
     for (GroupKind kind = BY_PACKAGE; kind < GROUP_KIND_COUNT; kind++) {
       groups[kind]->totals.objects += (*class)->reachable.objects;
@@ -129,7 +131,10 @@ void census_take(Census *census, const Tree *tree, const TreeValues *values, Cla
 }
 
 void census_destroy(Census *census) {
-  for (size_t i = 0; i < census->groups[BY_CLASS].count; i++) vec_destroy(&census->regions[i]);
+  for (size_t i = 0; i < census->groups[BY_CLASS].count; i++) {
+    vec_destroy(&census->instances[i].regions);
+    vec_destroy(&census->instances[i].ranking.largest);
+  }
   for (GroupKind kind = 0; kind < GROUP_KIND_COUNT; kind++) vec_destroy(&census->groups[kind]);
   vec_destroy(&census->wide_positions);
   arena_destroy(&census->arena);

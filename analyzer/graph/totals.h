@@ -1,7 +1,7 @@
 // What the objects of each class, package and class loader add up to.
 #pragma once
 
-#include "analyzer/graph/dominators.h"
+#include "analyzer/graph/ranking.h"
 #include "analyzer/graph/snapshot.h"
 
 // The values that go with a dominator tree, by position.
@@ -25,13 +25,19 @@ typedef struct Group {
 
 typedef VEC(uint32_t) Numbers;
 
-enum { REGION_BITS = 15 };
+enum { REGION_BITS = 12 };
+
+// Where a class's instances are.
+typedef struct Whereabouts {
+  Numbers regions; // Which runs of 1 << REGION_BITS positions hold any.
+  Ranking ranking;
+} Whereabouts;
 
 typedef struct Census {
   Arena arena;
   VEC(Group) groups[GROUP_KIND_COUNT]; // The classes' are by class number.
-  Numbers *regions;       // For each class, which runs of 1 << REGION_BITS positions hold instances of it.
-  Numbers wide_positions; // Those with more than WIDE_CHILDREN children.
+  Whereabouts *instances;              // By class number.
+  Numbers wide_positions;              // Those with more than WIDE_CHILDREN children.
 } Census;
 
 enum { WIDE_CHILDREN = 2048 };

@@ -165,9 +165,9 @@ static void put_sites(Drawing *drawing, int from, const Contents *contents) {
   put_line(drawing, CAPTION, "allocated at");
   for (const Site *site = contents->sites; site < contents->sites + MIN(contents->site_count, LISTED_SITES);
        site++) {
-    put_line(drawing, site == contents->sites ? BOLD : NORMAL,
-             arena_printf(arena, "%s %s", percent_text(arena, site->share),
-                          frame_text(arena, &site->trace.frames[site->own_frame])));
+    put_line(
+        drawing, site == contents->sites ? BOLD : NORMAL,
+        arena_printf(arena, "%s %s", percent_text(arena, site->share), own_frame_text(arena, site->trace)));
   }
   end_box(drawing);
 }
@@ -302,8 +302,8 @@ bool diagram_of_target(Page *page, Buffer *dot) {
     return false;
   if (is_tree) {
     draw_tree(&drawing, position);
-  } else if (target.suspect) {
-    diagram_of_suspect(page, target.suspect, dot);
+  } else if (target_suspect(page->analysis, &target)) {
+    diagram_of_suspect(page, target_suspect(page->analysis, &target), dot);
     return true;
   } else if (position) {
     draw_object(&drawing, target.object, position);

@@ -29,19 +29,31 @@ void show_verdict(Page *page) {
                 "The request that failed may itself have been too large, or for memory outside the heap.");
 }
 
-// Where an ordinary object is the suspect, its fields say more than its class does.
+// Where an ordinary object or a short array is the suspect, its parts say more than its class does.
 static void show_largest_parts(Page *page, const Suspect *suspect) {
   Heap *heap = page->analysis->heap;
   const Object *point = &suspect->point;
-  if (suspect->kind != SUSPECT_OBJECT || point->kind == OBJECT_ARRAY ||
-      class_is_collection(page->analysis, point->class))
+  if (suspect->kind != SUSPECT_OBJECT) return;
+  if (2 * heap_retained(heap, point->id) < suspect->retained_bytes) {
+    output_note(
+        page->out,
+        "On its own it retains less, since other objects or local variables also refer to its contents.");
     return;
-  Children children = heap_children(heap, heap_position(heap, point->id), SHOWN_PARTS);
-  output_table(page->out, "parts", "Its largest parts", TABLE_SEQUENCE,
-               "field object detail retained address");
+  }
+  Object whole = *point;
+  Collection collection;
+  if (collection_open(page->analysis, point, &collection)) {
+    if (collection.is_map || collection_size(page->analysis, &collection) > SHOWN_PARTS) return;
+    Object storage = collection_storage(page->analysis, &collection);
+    if (heap_position(heap, storage.id)) whole = storage;
+  }
+  Children children = heap_children(heap, heap_position(heap, whole.id), SHOWN_PARTS);
+  if (children.count)
+    output_table(page->out, "parts", "Its largest parts", TABLE_SEQUENCE,
+                 "field object detail retained address");
   vec_each (child, &children.largest) {
     Object part = tree_object_at(heap, child->position);
-    Slot slot = best_slot(heap, point, &part);
+    Slot slot = best_slot(heap, &whole, &part);
     output_row(page->out,
                cell_text(slot.kind == LINK_CLASS ? "(shared)" : via_text(heap, &slot, &page->arena)),
                cell_text(object_title(&part, &page->arena)), cell_text(page_describe(page, &part)),

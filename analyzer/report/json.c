@@ -45,7 +45,7 @@ static json_t *sites_json(Page *page, const Contents *contents) {
       json_array_append_new(stack, json_string(frame_text(&page->arena, &site->trace.frames[i])));
     json_array_append_new(sites, json_pack("{sf sI sO so}", "share", site->share, "samples",
                                            (json_int_t)site->samples, "site",
-                                           json_array_get(stack, site->own_frame), "stack", stack));
+                                           json_array_get(stack, site->trace.own_frames[0]), "stack", stack));
   }
   return sites;
 }

@@ -20,7 +20,7 @@ static void show_overview(Page *page, const Object *object) {
              cell_if(parent, cell_address(heap_address(heap, tree_object(heap, parent)))),
              cell_text(position && !root ? owner_of(page->analysis, object->id)->label : NULL),
              cell_text(root ? root_label(heap, object->id) : NULL),
-             cell_text(trace.count ? frame_text(&page->arena, &trace.frames[own_frame(trace, 0)]) : NULL));
+             cell_text(trace.count ? own_frame_text(&page->arena, trace) : NULL));
   if (!position) output_warning(page->out, "It is unreachable: garbage that was not yet collected.");
 }
 
@@ -149,7 +149,8 @@ bool view_path(Page *page) {
   if (!page_target(page, &target)) return false;
   if (target.object != NO_OBJECT) {
     if (!target_position(page->analysis->heap, &target, &position, page->error)) return false;
-    Path path = target.suspect ? target.suspect->path : path_to(page->analysis, target.object, &page->arena);
+    Path path =
+        (target.suspect_number ? path_through_owner : path_to)(page->analysis, target.object, &page->arena);
     show_path(page, &path, NULL, false);
     return true;
   }

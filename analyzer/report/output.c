@@ -45,6 +45,8 @@ static const char *cell_to_text(Arena *arena, Cell cell, bool for_people) {
 
 static bool is_numeric(CellKind kind) { return kind > CELL_BLOB && kind != CELL_ADDRESS; }
 
+static bool is_spoiled(const Output *out) { return out->spoiled && *out->spoiled; }
+
 // For scripts.
 
 // A spreadsheet would take text that starts with one of these signs for a formula.
@@ -191,7 +193,7 @@ static void add_pending(Output *out, const Cell *cells) {
 }
 
 static void end_table(Output *out) {
-  if (!out->in_table) return;
+  if (!out->in_table || is_spoiled(out)) return;
   out->in_table = false;
   if (out->format == FORMAT_JSON) {
     fputs(out->row_count ? "\n]" : "]", out->file);
@@ -206,6 +208,7 @@ static void end_table(Output *out) {
 }
 
 static void write_prose(Output *out, const char *tag, bool spaced, const char *format, va_list arguments) {
+  if (is_spoiled(out)) return;
   bool after_table = out->in_table;
   end_table(out);
   Buffer text = {0};
@@ -235,6 +238,7 @@ PRINTF_LIKE(2) static void output_title(Output *out, const char *format, ...) {
 }
 
 void output_warning(Output *out, const char *format, ...) {
+  if (is_spoiled(out)) return;
   Output *to = output_is_for_people(out) ? out : &(Output){.file = stderr};
   PROSE(to, "p class=warning", false, format);
   if (to != out) output_finish(to);
@@ -252,6 +256,7 @@ void output_add_column(Output *out, const char *name) {
 }
 
 void output_table(Output *out, const char *key, const char *title, TableStyle style, const char *columns) {
+  if (is_spoiled(out)) return;
   if (title) output_title(out, "%s", title);
   bool follows_table = out->in_table;
   end_table(out);
@@ -270,6 +275,7 @@ void output_table(Output *out, const char *key, const char *title, TableStyle st
 }
 
 void output_cells(Output *out, const Cell *cells, size_t count UNUSED) {
+  if (is_spoiled(out)) return;
   assert(out->in_table && count == out->columns.count);
   if (output_is_for_people(out)) {
     add_pending(out, cells);
@@ -284,7 +290,7 @@ void output_cells(Output *out, const Cell *cells, size_t count UNUSED) {
 }
 
 void output_omitted(Output *out, uint64_t total, uint64_t shown) {
-  if (total <= shown) return;
+  if (total <= shown || is_spoiled(out)) return;
   const char *more = count_text(&out->arena, (int64_t)(total - shown));
   end_table(out);
   if (out->format == FORMAT_HTML) {

@@ -24,12 +24,13 @@ typedef struct OutputColumn {
   bool has_value, numeric, used;
 } OutputColumn;
 
-// Set the first four members and zero the rest.
+// Set the first five members and zero the rest.
 typedef struct Output {
   FILE *file;
   Format format;
-  bool keyed; // JSON is an object with a member for each table, rather than one table's array.
-  bool links; // In HTML, addresses link to their objects.
+  bool keyed;          // JSON is an object with a member for each table, rather than one table's array.
+  bool links;          // In HTML, addresses link to their objects.
+  const bool *spoiled; // Optional. Once it is true, what is being shown is wrong, and is dropped.
 
   Arena arena;
   bool has_written, in_table, has_header;

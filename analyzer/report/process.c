@@ -14,7 +14,7 @@ static void show_stack(Page *page, const JavaThread *thread) {
   Arena *arena = &page->arena;
   bool for_people = output_is_for_people(page->out);
   StackTrace stack = heap_trace(heap, thread->trace_serial);
-  RootList locals = heap_locals(heap, thread->object.id);
+  Locals locals = heap_locals(heap, thread->object.id);
   uint32_t shown = for_people && !page->query.exact ? MIN(stack.count, SHOWN_FRAMES) : stack.count;
   if (for_people) {
     output_table(page->out, "frames", arena_printf(arena, "Stack of \"%s\"", thread->name), TABLE_TREE,

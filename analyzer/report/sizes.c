@@ -136,11 +136,10 @@ bool view_instances(Page *page) {
     return error_set(page->error, "%s is an object, not a class", page->query.target);
   size_t limit = page_limit(page, 20, 100);
   Ranking ranking = {.limit = limit};
+  uint64_t count = 0;
   for (size_t i = 0; i < target.class_count; i++) {
-    InstanceCursor cursor = heap_instances(heap, target.classes[i]);
-    while (heap_next_instance(heap, &cursor))
-      ranking_offer(&ranking, cursor.position, tree_retained(heap, cursor.position));
-    instance_cursor_destroy(&cursor);
+    count += target.classes[i]->reachable.objects;
+    heap_rank_instances(heap, target.classes[i], &ranking);
   }
   ranking_finish(&ranking);
   output_table(page->out, "instances", NULL, TABLE_PLAIN, "address object detail shallow retained held_by");
@@ -150,7 +149,7 @@ bool view_instances(Page *page) {
                cell_text(page_describe(page, &object)), cell_bytes(tree_shallow(heap, instance->position)),
                cell_bytes(instance->retained_bytes), cell_text(owner_of(page->analysis, object.id)->label));
   }
-  output_omitted(page->out, ranking.offered, limit);
+  output_omitted(page->out, count, limit);
   vec_destroy(&ranking.largest);
   return true;
 }
@@ -175,9 +174,10 @@ bool view_retained(Page *page) {
   if (!page_target(page, &target)) return false;
   if (target.object != NO_OBJECT && !target_position(page->analysis->heap, &target, &position, page->error))
     return false;
-  Contents contents = target.suspect ? target.suspect->contents
-                      : position     ? contents_retained_by(page->analysis, position, &page->arena)
-                                     : retained_by_instances(page, &target);
+  const Suspect *suspect = target_suspect(page->analysis, &target);
+  Contents contents = suspect    ? suspect->contents
+                      : position ? contents_retained_by(page->analysis, position, &page->arena)
+                                 : retained_by_instances(page, &target);
   output_note(page->out, "%s %s (%s bytes) in %s.", position ? "It retains" : "The instances retain",
               bytes_text(&page->arena, contents.bytes), count_text(&page->arena, contents.bytes),
               counted(&page->arena, contents.objects, "object", "objects"));

@@ -1,6 +1,7 @@
 #include "analyzer/report/views.h"
 
 #include "analyzer/sql/binding.h"
+#include "analyzer/store/seal.h"
 
 enum { STEPS_BETWEEN_CHECKS = 10000 };
 
@@ -8,9 +9,9 @@ enum { STEPS_BETWEEN_CHECKS = 10000 };
 static sqlite3 *connection_for(Analysis *analysis, Error *error) {
   Database *database = &analysis->queries;
   if (database->handle) return database->handle;
-  if (database_open_to_read(database, heap_database_path(analysis->heap)) &&
-      sql_bind(database->handle, analysis) == SQLITE_OK) {
-    return database->handle;
+  if (database_open_to_read(database, heap_database_path(analysis->heap))) {
+    seal_check_reads(database->handle, "main", &analysis->heap->database);
+    if (sql_bind(database->handle, analysis) == SQLITE_OK) return database->handle;
   }
   error_set(error, "cannot open %s: %s", heap_database_path(analysis->heap),
             sqlite3_errmsg(database->handle));
@@ -22,6 +23,15 @@ static sqlite3 *connection_for(Analysis *analysis, Error *error) {
 static int refuse_other_files(void *context UNUSED, int action, const char *a UNUSED, const char *b UNUSED,
                               const char *c UNUSED, const char *d UNUSED) {
   return action == SQLITE_ATTACH || action == SQLITE_PRAGMA ? SQLITE_DENY : SQLITE_OK;
+}
+
+static bool names_addresses(const char *column) {
+  static const char *const names[] = {"address", "dominator", "source", "target", "element",
+                                      "key",     "value",     "thread", "loader", "super"};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    if (strcmp(column, names[i]) == 0) return true;
+  }
+  return false;
 }
 
 static bool show_rows(Page *page, sqlite3_stmt *statement) {
@@ -36,8 +46,7 @@ static bool show_rows(Page *page, sqlite3_stmt *statement) {
     for (int i = 0; i < count; i++) {
       cells[i] = database_cell(statement, i);
       bool is_address = page->out->links && cells[i].kind == CELL_INTEGER && cells[i].integer > UINT16_MAX &&
-                        strstr("address dominator source target element key value thread",
-                               sqlite3_column_name(statement, i));
+                        names_addresses(sqlite3_column_name(statement, i));
       if (is_address && heap_find(page->analysis->heap, (uint64_t)cells[i].integer) != NO_OBJECT)
         cells[i].kind = CELL_ADDRESS;
     }

@@ -3,6 +3,10 @@
 #include "analyzer/analysis/threads.h"
 #include "analyzer/analysis/values.h"
 
+void page_begin(Page *page) {
+  if (page->analysis) page->out->spoiled = &page->analysis->heap->database.failed;
+}
+
 bool page_finish(Page *page) {
   output_finish(page->out);
   arena_destroy(&page->arena);
@@ -69,12 +73,12 @@ void show_sites(Page *page, const Contents *contents, size_t limit) {
   output_table(page->out, "allocated_at", "Allocated at", TABLE_SEQUENCE, "share samples stack");
   for (const Site *site = contents->sites; site < contents->sites + MIN(contents->site_count, limit);
        site++) {
-    uint32_t first = site->own_frame - MIN(site->own_frame, FRAMES_AROUND);
-    for (uint32_t i = first; i < MIN(site->trace.count, site->own_frame + FRAMES_AROUND + 1); i++) {
+    uint32_t own = site->trace.own_frames[0], first = own - MIN(own, FRAMES_AROUND);
+    for (uint32_t i = first; i < MIN(site->trace.count, own + FRAMES_AROUND + 1); i++) {
       const char *frame = frame_text(&page->arena, &site->trace.frames[i]);
       output_row(page->out, cell_if(i == first, cell_share(site->share)),
                  cell_if(i == first, cell_count(site->samples)),
-                 cell_text(arena_printf(&page->arena, "%s %s", i == site->own_frame ? "=>" : "  ", frame)));
+                 cell_text(arena_printf(&page->arena, "%s %s", i == own ? "=>" : "  ", frame)));
     }
   }
 }

@@ -36,6 +36,8 @@ View view_findings, view_suspects;                                              
 View view_growth;                                                                      // growth.c
 View view_sql;                                                                         // sql.c
 
+// Has the output stop as soon as the database turns out to be damaged.
+void page_begin(Page *page);
 // Finishes the output and frees the page's arena. Fails if what was shown came from a damaged database.
 bool page_finish(Page *page);
 

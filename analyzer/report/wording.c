@@ -33,8 +33,9 @@ const char *suspect_headline(const Suspect *suspect, Arena *arena) {
   const char *amount = arena_printf(arena, "%s, %s of the heap", bytes_text(arena, suspect->retained_bytes),
                                     percent_text(arena, suspect->share));
   if (suspect->kind == SUSPECT_LOADERS) {
-    return arena_printf(arena, "%s keeps %s alive, with %s", owner,
-                        counted(arena, suspect->members, "old class loader", "old class loaders"), amount);
+    return arena_printf(
+        arena, "%s keeps %s %sclass loader%s alive, with %s", owner, count_text(arena, suspect->members),
+        suspect->loader_state == LOADER_GENERATED ? "" : "old ", suspect->members == 1 ? "" : "s", amount);
   }
   if (suspect->owner->kind != OWNER_ROOT) return arena_printf(arena, "%s holds %s", owner, amount);
   if (suspect->kind != SUSPECT_GROUP)
@@ -53,15 +54,14 @@ static const char *point_phrase(Analysis *analysis, const Object *point, Arena *
 }
 
 static const char *loaders_explanation(Analysis *analysis, const Suspect *suspect, Arena *arena) {
-  const Loaders *loaders = loaders_of(analysis);
-  const Loader *loader = loaders->items;
-  while (loader->object.id != suspect->point.id) loader++;
+  static const char *const faults[] = {[LOADER_LIVE] = "is in use",
+                                       [LOADER_GENERATED] = "was made for a script or other generated code",
+                                       [LOADER_TWIN] = "defines the same classes as another",
+                                       [LOADER_STOPPED] = "has been stopped"};
   return arena_printf(arena, "%s %s that %s. It keeps %s alive, with all static fields.",
                       suspect->members == 1 ? "It is" : "Each is like this one,",
-                      point_phrase(analysis, &suspect->point, arena),
-                      loader->state == LOADER_STOPPED ? "has been stopped"
-                                                      : "defines the same classes as another",
-                      counted(arena, loader->class_count, "class", "classes"));
+                      point_phrase(analysis, &suspect->point, arena), faults[suspect->loader_state],
+                      counted(arena, loader_at(analysis, suspect->point.id).class_count, "class", "classes"));
 }
 
 static const char *whereabouts(Analysis *analysis, const Suspect *suspect, Arena *arena) {
@@ -97,5 +97,5 @@ const char *out_of_memory_sentence(Analysis *analysis, Arena *arena) {
   StackTrace stack = heap_trace(analysis->heap, thread->trace_serial);
   const char *sentence = arena_printf(arena, "OutOfMemoryError was thrown on thread \"%s\"", thread->name);
   if (stack.count < 2) return arena_printf(arena, "%s.", sentence);
-  return arena_printf(arena, "%s, in %s.", sentence, frame_text(arena, &stack.frames[own_frame(stack, 1)]));
+  return arena_printf(arena, "%s, in %s.", sentence, frame_text(arena, &stack.frames[stack.own_frames[1]]));
 }

@@ -8,6 +8,8 @@
 SQLITE_EXTENSION_INIT3
 
 enum { MAX_ARGUMENTS = 2 };
+// A plan is one more than the index of its lookup, or 0, and perhaps this bit.
+enum { RANKED_PLAN = 0x100 };
 
 // What SQLite hands back with each call.
 typedef struct Binding {
@@ -86,8 +88,7 @@ static bool serves(const Lookup *lookup, sqlite3_index_info *info, int index) {
   }
 }
 
-static int table_plan(sqlite3_vtab *base, sqlite3_index_info *info) {
-  const VirtualTable *table = ((BoundTable *)base)->binding.table;
+static const Lookup *choose_lookup(const VirtualTable *table, sqlite3_index_info *info) {
   info->estimatedRows = 1e7;
   info->estimatedCost = 1e7;
   for (const Lookup *lookup = table->lookups; lookup < table->lookups + table->lookup_count; lookup++) {
@@ -98,10 +99,19 @@ static int table_plan(sqlite3_vtab *base, sqlite3_index_info *info) {
       info->aConstraintUsage[i].omit = table->is_function;
       info->estimatedRows = (sqlite3_int64)lookup->expected_rows;
       info->estimatedCost = lookup->expected_rows;
-      return SQLITE_OK;
+      return lookup;
     }
   }
-  return table->is_function ? SQLITE_CONSTRAINT : SQLITE_OK;
+  return NULL;
+}
+
+static int table_plan(sqlite3_vtab *base, sqlite3_index_info *info) {
+  const VirtualTable *table = ((BoundTable *)base)->binding.table;
+  const Lookup *lookup = choose_lookup(table, info);
+  info->orderByConsumed = table->ranked_column && (!lookup || lookup->can_rank) && info->nOrderBy == 1 &&
+                          info->aOrderBy[0].iColumn == table->ranked_column && info->aOrderBy[0].desc;
+  if (info->orderByConsumed) info->idxNum |= RANKED_PLAN;
+  return table->is_function && !lookup ? SQLITE_CONSTRAINT : SQLITE_OK;
 }
 
 static int cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **result) {
@@ -130,6 +140,8 @@ static int cursor_start(sqlite3_vtab_cursor *base, int plan, const char *text UN
   BoundCursor *cursor = (BoundCursor *)base;
   Scan *scan = &cursor->scan;
   scan_reset(scan);
+  scan->ranked = plan & RANKED_PLAN;
+  plan &= ~RANKED_PLAN;
   if (plan) scan->lookup = &cursor->table->lookups[plan - 1];
   if (count) scan->argument = cell_of_argument(arguments[0], &scan->arena);
   cursor->table->start(scan);

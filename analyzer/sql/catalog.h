@@ -11,6 +11,7 @@ typedef struct Lookup {
   int column;
   Comparison comparison;
   double expected_rows;
+  bool can_rank; // See VirtualTable.ranked_column.
 } Lookup;
 
 typedef struct Pair {
@@ -23,12 +24,15 @@ typedef struct Scan {
   Arena arena;
   const Lookup *lookup; // NULL for all rows.
   Cell argument;
+  bool ranked;
   int64_t row_id;
 
   Position position, end;
   uint64_t floor_bytes, target;
   ClassList classes;
   InstanceCursor instances;
+  Ranking ranking;
+  size_t next_rank;
   ReferrerCursor referrers;
   SlotCursor slots;
   Slot slot;
@@ -45,6 +49,7 @@ typedef struct VirtualTable {
   void (*start)(Scan *scan);
   bool (*next)(Scan *scan);
   Cell (*cell)(Scan *scan, int column);
+  int ranked_column; // Unless it is 0, a scan of all rows can give them in descending order of this one.
 } VirtualTable;
 
 typedef struct SqlFunction {

@@ -2,6 +2,7 @@
 
 #include "analyzer/sql/binding.h"
 #include "analyzer/store/folder.h"
+#include "analyzer/store/seal.h"
 
 #include <sys/stat.h>
 
@@ -31,6 +32,7 @@ static void copy_all(Database *out, Analysis *analysis, bool values) {
   sqlite3_stmt *attach = database_prepare(out, "ATTACH ? AS analysis");
   database_insert(out, attach, cell_text(heap_database_path(analysis->heap)));
   sqlite3_finalize(attach);
+  if (!out->failed) seal_check_reads(out->handle, "analysis", &analysis->heap->database);
   database_execute(out, copy_tables);
   for (size_t i = 0; i < COUNT_OF(plain_tables); i++) {
     database_execute(out, arena_printf(&analysis->arena, "CREATE TABLE main.%s AS SELECT * FROM analysis.%s",
@@ -44,7 +46,7 @@ bool export_database(Analysis *analysis, const char *path, bool values, Error *e
   if (lstat(path, &info) == 0) return error_set(error, "%s exists already", path);
   Draft draft = draft_begin(path);
   Database out;
-  if (database_create(&out, draft.path)) copy_all(&out, analysis, values);
+  if (database_create(&out, draft.path, false)) copy_all(&out, analysis, values);
   bool ok = database_close(&out) || error_set(error, "cannot write %s: %s", path, out.error.message);
   return draft_end(&draft, heap_check(analysis->heap, error) && ok, error);
 }

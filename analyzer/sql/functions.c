@@ -64,7 +64,7 @@ SQL_FUNCTION(sql_held_by) {
 
 SQL_FUNCTION(sql_allocated_at) {
   StackTrace trace = allocation_trace(analysis->heap, heap_position(analysis->heap, object->id));
-  return trace.count ? cell_text(frame_text(arena, &trace.frames[own_frame(trace, 0)])) : cell_null();
+  return trace.count ? cell_text(own_frame_text(arena, trace)) : cell_null();
 }
 
 const SqlFunction sql_functions[] = {

@@ -8,6 +8,7 @@ void scan_reset(Scan *scan) {
   vec_destroy(&scan->classes);
   instance_cursor_destroy(&scan->instances);
   vec_destroy(&scan->pairs);
+  vec_destroy(&scan->ranking.largest);
   *scan = (Scan){.analysis = scan->analysis, .row_id = -1};
 }
 
@@ -35,17 +36,19 @@ static Object argument_object(Scan *scan) {
 
 enum { OBJECT_ADDRESS, OBJECT_CLASS_NAME, OBJECT_SHALLOW, OBJECT_RETAINED, OBJECT_DOMINATOR, OBJECT_HIDDEN };
 
-static const Lookup object_lookups[] = {{OBJECT_ADDRESS, EQUALS, 1},
-                                        {OBJECT_DOMINATOR, EQUALS, 10},
-                                        {OBJECT_CLASS_NAME, EQUALS, 1e4},
-                                        {OBJECT_DOMINATOR, IS_NULL, 2e4},
-                                        {OBJECT_CLASS_NAME, RESEMBLES_LIKE, 1e5},
-                                        {OBJECT_CLASS_NAME, RESEMBLES_GLOB, 1e5},
-                                        {OBJECT_RETAINED, EXCEEDS, 2e5}};
-static const Lookup retained_set_lookups[] = {{OBJECT_HIDDEN, EQUALS, 1000}};
+static const Lookup object_lookups[] = {{OBJECT_ADDRESS, EQUALS, 1, false},
+                                        {OBJECT_DOMINATOR, EQUALS, 10, false},
+                                        {OBJECT_CLASS_NAME, EQUALS, 1e4, true},
+                                        {OBJECT_DOMINATOR, IS_NULL, 2e4, false},
+                                        {OBJECT_CLASS_NAME, RESEMBLES_LIKE, 1e5, true},
+                                        {OBJECT_CLASS_NAME, RESEMBLES_GLOB, 1e5, true},
+                                        {OBJECT_RETAINED, EXCEEDS, 2e5, true}};
+static const Lookup retained_set_lookups[] = {{OBJECT_HIDDEN, EQUALS, 1000, false}};
 
 static bool class_passes(const Scan *scan, const JavaClass *class) {
   const char *pattern = scan->argument.text;
+  if (!scan->lookup || scan->lookup->column != OBJECT_CLASS_NAME || scan->argument.kind != CELL_TEXT)
+    return true;
   switch (scan->lookup->comparison) {
   case RESEMBLES_LIKE: return sqlite3_strlike(pattern, class->name, 0) == 0;
   case RESEMBLES_GLOB: return sqlite3_strglob(pattern, class->name) == 0;
@@ -59,15 +62,16 @@ static void start_objects(Scan *scan) {
   int column = scan->lookup ? scan->lookup->column : -1;
   scan->position = 1;
   scan->end = heap->position_count;
-  if (column == OBJECT_CLASS_NAME && scan->argument.kind == CELL_TEXT) {
+  Cell floor = column == OBJECT_RETAINED ? scan->argument : cell_null();
+  if (floor.kind == CELL_INTEGER) scan->floor_bytes = MAX(floor.integer, 0);
+  if (floor.kind == CELL_REAL && floor.real > 0) scan->floor_bytes = (uint64_t)MIN(floor.real, 0x1p62);
+  if (scan->ranked || column == OBJECT_CLASS_NAME) {
     for (size_t i = heap->classes.all.count; i-- > 0;) {
       const JavaClass *class = heap->classes.all.items[i];
       if (class->reachable.objects && class_passes(scan, class)) vec_push(&scan->classes, class);
     }
     scan->end = 0;
-  } else if (column == OBJECT_RETAINED) {
-    scan->floor_bytes = scan->argument.kind == CELL_INTEGER ? MAX(scan->argument.integer, 0) : 0;
-  } else if (column >= 0 && column != OBJECT_CLASS_NAME && scan->lookup->comparison == EQUALS) {
+  } else if (scan->lookup && scan->lookup->comparison == EQUALS) {
     Position top = heap_position(heap, object_in_cell(heap, scan->argument));
     scan->position = top + (column == OBJECT_DOMINATOR);
     scan->end = !top ? 0 : column == OBJECT_ADDRESS ? top + 1 : tree_end(heap, top);
@@ -85,8 +89,25 @@ static bool next_instance(Scan *scan) {
   return true;
 }
 
+// The first few hundred are saved with the classes. A query that reads on has ever longer rankings made.
+static bool next_ranked(Scan *scan) {
+  enum { GROWTH = 256 };
+  Ranking *ranking = &scan->ranking;
+  if (scan->next_rank == ranking->limit) {
+    vec_destroy(&ranking->largest);
+    *ranking = (Ranking){.limit = ranking->limit ? ranking->limit * GROWTH : SAVED_RANKS,
+                         .floor = {scan->floor_bytes, 0}};
+    vec_each (class, &scan->classes) heap_rank_instances(scan->analysis->heap, *class, ranking);
+    ranking_finish(ranking);
+  }
+  if (scan->next_rank >= ranking->largest.count) return false;
+  scan->row_id = (int64_t)ranking->largest.items[scan->next_rank++].position;
+  return true;
+}
+
 static bool next_object(Scan *scan) {
   Heap *heap = scan->analysis->heap;
+  if (scan->ranked) return next_ranked(scan);
   if (!scan->end) return next_instance(scan);
   while (scan->floor_bytes && scan->position < scan->end &&
          tree_retained(heap, scan->position) < scan->floor_bytes) {
@@ -117,7 +138,7 @@ static Cell object_cell(Scan *scan, int column) {
 
 enum { REF_SOURCE, REF_TARGET, REF_FIELD };
 
-static const Lookup ref_lookups[] = {{REF_SOURCE, EQUALS, 3}, {REF_TARGET, EQUALS, 4}};
+static const Lookup ref_lookups[] = {{REF_SOURCE, EQUALS, 3, false}, {REF_TARGET, EQUALS, 4, false}};
 
 static void start_refs(Scan *scan) {
   Heap *heap = scan->analysis->heap;
@@ -174,7 +195,7 @@ static Cell ref_cell(Scan *scan, int column) {
 
 enum { FIELD_NAME, FIELD_TYPE, FIELD_VALUE, FIELD_HIDDEN };
 
-static const Lookup field_lookups[] = {{FIELD_HIDDEN, EQUALS, 8}};
+static const Lookup field_lookups[] = {{FIELD_HIDDEN, EQUALS, 8, false}};
 
 static void start_fields(Scan *scan) {
   Object object = argument_object(scan);
@@ -199,7 +220,7 @@ static Cell field_cell(Scan *scan, int column) {
 
 enum { PAIR_KEY, PAIR_VALUE, PAIR_HIDDEN };
 
-static const Lookup pair_lookups[] = {{PAIR_HIDDEN, EQUALS, 20}};
+static const Lookup pair_lookups[] = {{PAIR_HIDDEN, EQUALS, 20, false}};
 
 static bool add_pair(void *context, uint64_t key, uint64_t value) {
   Scan *scan = context;
@@ -234,7 +255,7 @@ static Cell element_cell(Scan *scan, int column) {
 
 enum { STEP_DEPTH, STEP_ADDRESS, STEP_CLASS, STEP_VIA, STEP_SKIPPED, STEP_HIDDEN };
 
-static const Lookup path_lookups[] = {{STEP_HIDDEN, EQUALS, 10}};
+static const Lookup path_lookups[] = {{STEP_HIDDEN, EQUALS, 10, false}};
 
 static void start_path(Scan *scan) {
   ObjectId object = argument_object(scan).id;
@@ -259,19 +280,20 @@ static Cell step_cell(Scan *scan, int column) {
 #define LOOKUPS(array) array, COUNT_OF(array)
 
 const VirtualTable virtual_tables[] = {
-    {"objects", OBJECT_COLUMNS, false, LOOKUPS(object_lookups), start_objects, next_object, object_cell},
+    {"objects", OBJECT_COLUMNS, false, LOOKUPS(object_lookups), start_objects, next_object, object_cell,
+     OBJECT_RETAINED},
     {"refs", "source INTEGER, target INTEGER, field TEXT", false, LOOKUPS(ref_lookups), start_refs, next_ref,
-     ref_cell},
+     ref_cell, 0},
     {"retained_set", OBJECT_COLUMNS ", top HIDDEN", true, LOOKUPS(retained_set_lookups), start_objects,
-     next_object, object_cell},
+     next_object, object_cell, 0},
     {"fields", "name TEXT, type TEXT, value, object HIDDEN", true, LOOKUPS(field_lookups), start_fields,
-     next_field, field_cell},
+     next_field, field_cell, 0},
     {"elements", "position INTEGER, element INTEGER, collection HIDDEN", true, LOOKUPS(pair_lookups),
-     start_elements, next_pair, element_cell},
+     start_elements, next_pair, element_cell, 0},
     {"entries", "key INTEGER, value INTEGER, map HIDDEN", true, LOOKUPS(pair_lookups), start_entries,
-     next_pair, entry_cell},
+     next_pair, entry_cell, 0},
     {"root_path", "depth INTEGER, address INTEGER, class TEXT, via TEXT, skipped INTEGER, object HIDDEN",
-     true, LOOKUPS(path_lookups), start_path, next_step, step_cell},
+     true, LOOKUPS(path_lookups), start_path, next_step, step_cell, 0},
 };
 
 const size_t virtual_table_count = COUNT_OF(virtual_tables);

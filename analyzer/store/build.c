@@ -2,7 +2,10 @@
 
 #include "analyzer/graph/bitmap.h"
 #include "analyzer/store/children.h"
+#include "analyzer/store/instances.h"
+#include "analyzer/store/roots.h"
 #include "analyzer/store/tables.h"
+#include "analyzer/store/traces.h"
 #include "common/parallel.h"
 
 typedef struct Build {
@@ -65,17 +68,40 @@ static void store_addresses(Build *build) {
 
 static void store_roots(Build *build) {
   pthread_mutex_lock(&build->database_lock);
-  tables_write_roots_and_traces(build->database, &build->snapshot);
+  roots_save(build->database, &build->snapshot);
+  traces_save(build->database, &build->snapshot.catalog);
   pthread_mutex_unlock(&build->database_lock);
+}
+
+static void fill_landmarks(const void *landmarks, uint64_t first, size_t count, uint64_t *values) {
+  for (size_t i = 0; i < count; i++) values[i] = ((const Landmark *)landmarks)[first + i].object;
+}
+
+static void fill_shortcuts(const void *landmarks, uint64_t first, size_t count, uint64_t *values) {
+  for (uint64_t i = first; i < first + count; i++) {
+    Shortcut shortcut =
+        ((const Landmark *)landmarks)[i / SHORTCUT_KIND_COUNT].shortcuts[i % SHORTCUT_KIND_COUNT];
+    *values++ = (uint64_t)shortcut.steps << 32 | shortcut.to;
+  }
 }
 
 static void find_paths(Build *build) {
   Snapshot *snapshot = &build->snapshot;
-  if (!reach_find_paths(&build->reach, &snapshot->graph, snapshot->catalog.truncated, &build->scratch))
-    return;
-  store(build, &(ColumnSource){COLUMN_VIA, column_fill_u32, build->reach.via, snapshot->graph.object_count},
-        1);
-  scratch_free(&build->scratch, build->reach.via);
+  Reach *reach = &build->reach;
+  Landmarks landmarks = {0};
+  if (reach_find_paths(reach, &snapshot->graph, snapshot->catalog.truncated, &build->scratch) &&
+      landmarks_find(&landmarks, reach, snapshot)) {
+    ColumnSource sources[] = {
+        {COLUMN_VIA, column_fill_u32, reach->via, snapshot->graph.object_count},
+        {COLUMN_WEAKNESS, column_fill_u8, reach->weakness, snapshot->graph.object_count},
+        {COLUMN_LANDMARK, fill_landmarks, landmarks.items, landmarks.count},
+        {COLUMN_SHORTCUT, fill_shortcuts, landmarks.items, landmarks.count * SHORTCUT_KIND_COUNT}};
+    store(build, sources, COUNT_OF(sources));
+  }
+  vec_destroy(&landmarks);
+  scratch_free(&build->scratch, reach->via);
+  scratch_free(&build->scratch, reach->weakness);
+  scratch_free(&build->scratch, reach->outposts);
 }
 
 static void walk_graph(Build *build) {
@@ -91,25 +117,42 @@ static void find_dominators(Build *build) {
   dominators_find(&build->walk, &build->snapshot.graph, &build->reach, &build->scratch);
 }
 
+// An instance's edge to its class matters for dominators, but would bury the class's other referrers.
+static void drop_instances(Lists *referrers, const JavaClass *class, const Stamps *stamps) {
+  ObjectId *entry = lists_at(referrers, class->object), last = NO_OBJECT;
+  for (ObjectId *end = entry + lists_length(referrers, class->object); entry < end; entry++) {
+    bool repeated = *entry == last; // So it has a field too.
+    last = *entry;
+    if (!repeated && stamps_class(stamps, last) == class->number) *entry = NO_OBJECT;
+  }
+}
+
 static void store_referrers(Build *build) {
-  const Lists *referrers = &build->reach.referrers;
+  Lists *referrers = &build->reach.referrers;
+  vec_each (class, &build->snapshot.classes.all) {
+    if ((*class)->has_edges) drop_instances(referrers, *class, &build->snapshot.stamps);
+  }
+  lists_close_up(referrers, build->snapshot.graph.object_count, &build->scratch);
   ColumnSource sources[] = {{COLUMN_REFERRER_OFFSET, fill_list_offsets, referrers,
                              (uint64_t)build->snapshot.graph.object_count + 1},
                             {COLUMN_REFERRER, column_fill_u32, referrers->entries, referrers->entry_count}};
   store(build, sources, COUNT_OF(sources));
+  lists_destroy(referrers, &build->scratch);
 }
 
 static void arrange_tree(Build *build) {
-  lists_destroy(&build->reach.referrers, &build->scratch);
-  if (dominators_order(&build->tree, &build->walk, build->snapshot.graph.object_count, &build->scratch)) {
-    tree_values_gather(&build->values, &build->tree, &build->snapshot);
-  }
+  dominators_order(&build->tree, &build->walk, build->snapshot.graph.object_count, &build->scratch);
+}
+
+static void gather_values(Build *build) {
+  tree_values_gather(&build->values, &build->tree, &build->snapshot);
 }
 
 static void add_up(Build *build) {
   census_take(&build->census, &build->tree, &build->values, &build->snapshot.classes);
   pthread_mutex_lock(&build->database_lock);
   tables_write_totals(build->database, &build->snapshot, &build->tree, &build->census);
+  instances_save(build->database, &build->census);
   pthread_mutex_unlock(&build->database_lock);
 }
 
@@ -145,8 +188,9 @@ static bool run_stages(Build *build) {
           ? STAGE(build, "Finding paths", 42, find_paths) && STAGE(build, "Finding paths", 50, walk_graph)
           : STAGE(build, "Finding paths", 50, walk_graph, find_paths);
   return searched && STAGE(build, "Finding referrers", 58, find_referrers) &&
-         STAGE(build, "Finding dominators", 72, find_dominators, store_referrers) &&
-         STAGE(build, "Adding up retained sizes", 84, arrange_tree) &&
+         STAGE(build, "Finding dominators", 72, find_dominators) &&
+         STAGE(build, "Arranging the tree", 80, store_referrers, arrange_tree) &&
+         STAGE(build, "Adding up retained sizes", 84, gather_values) &&
          STAGE(build, "Saving the database", 94, add_up, store_tree);
 }
 

@@ -2,9 +2,7 @@
 // it.
 #pragma once
 
-#include "common/base.h"
-
-#include <string.h>
+#include "common/vec.h"
 
 typedef enum CellKind {
   CELL_NULL,
@@ -49,6 +47,16 @@ static inline Cell cell_text(const char *text) {
 static inline Cell cell_blob(const void *data, size_t size_bytes) {
   return (Cell){CELL_BLOB, .text = data, .length = size_bytes};
 }
+
+// A vector of plain numbers or structs, as it is in memory.
+#define cell_of_vec(vec) cell_blob((vec)->items, (vec)->count *VEC_ITEM_BYTES(vec))
+// Fills an empty vector with at most `limit` of the items in such a blob.
+#define vec_from_cell(vec, cell, limit)                                                                      \
+  ({                                                                                                         \
+    Cell blob_ = cell;                                                                                       \
+    (vec)->count = MIN(blob_.length / VEC_ITEM_BYTES(vec), limit);                                           \
+    if ((vec)->count) memcpy(vec_reserve(vec, (vec)->count), blob_.text, (vec)->count *VEC_ITEM_BYTES(vec)); \
+  })
 
 // Expands to an array of the cells and their number.
 #define CELLS(...) (const Cell[]){__VA_ARGS__}, sizeof((const Cell[]){__VA_ARGS__}) / sizeof(Cell)

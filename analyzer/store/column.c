@@ -4,12 +4,17 @@
 #include "common/parallel.h"
 #include "common/vectorized.h"
 
-#include <libdeflate.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "packed values are the low bytes of a word");
 
-enum { CHUNK_BLOCKS = CHUNK_VALUES / BLOCK_VALUES, CHUNKS_PER_TASK = 16 };
+enum {
+  CHUNK_BLOCKS = CHUNK_VALUES / BLOCK_VALUES,
+  CHUNKS_PER_TASK = 16,
+  HUGE_PAGE_BYTES = 2 << 20,
+  SLAB_BYTES = 2 * HUGE_PAGE_BYTES
+};
 
 typedef struct Packer {
   uint64_t values[CHUNK_VALUES];
@@ -25,9 +30,8 @@ static const char *const names[COLUMN_COUNT] = {
 
 static size_t chunks_for(uint64_t count) { return (count + CHUNK_VALUES - 1) >> CHUNK_BITS; }
 
-// The chunk's place is summed too, so that a row that strays is noticed.
-static uint32_t checksum(ColumnId id, size_t chunk, const void *data, size_t size_bytes) {
-  return libdeflate_crc32((uint32_t)(chunk * COLUMN_COUNT + id), data, size_bytes);
+VECTORIZED void column_fill_u8(const void *source, uint64_t first, size_t count, uint64_t *values) {
+  for (size_t i = 0; i < count; i++) values[i] = ((const uint8_t *)source)[first + i];
 }
 
 VECTORIZED void column_fill_u32(const void *source, uint64_t first, size_t count, uint64_t *values) {
@@ -113,10 +117,9 @@ static void write_chunks(void *context, size_t task) {
     size_t count = MIN(source->count - (chunk << CHUNK_BITS), CHUNK_VALUES);
     source->fill(source->source, chunk << CHUNK_BITS, count, packer->values);
     size_t size_bytes = pack(packer, count);
-    uint32_t sum = checksum(source->id, chunk, packer->blocks, size_bytes);
     pthread_mutex_lock(job->lock);
     database_insert(job->database, job->insert, cell_text(names[source->id]), cell_integer(chunk),
-                    cell_integer(sum), cell_blob(packer->blocks, size_bytes));
+                    cell_blob(packer->blocks, size_bytes));
     pthread_mutex_unlock(job->lock);
   }
   free(packer);
@@ -132,7 +135,7 @@ void columns_write(Database *database, pthread_mutex_t *lock, unsigned width, co
     tasks += tasks_for(source);
   }
   sqlite3_finalize(describe);
-  Writing job = {database, lock, database_prepare(database, "INSERT INTO cj_chunks VALUES (?, ?, ?, ?)"),
+  Writing job = {database, lock, database_prepare(database, "INSERT INTO cj_chunks VALUES (?, ?, ?)"),
                  sources};
   pthread_mutex_unlock(lock);
   parallel_for_on(width, tasks, write_chunks, &job);
@@ -143,28 +146,20 @@ void columns_write(Database *database, pthread_mutex_t *lock, unsigned width, co
 
 void columns_open(Columns *columns, Database *database, uint64_t budget_bytes) {
   *columns = (Columns){.database = database, .budget_bytes = budget_bytes};
-  uint64_t file_bytes =
-      database_integer(database, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
-  sqlite3_stmt *query = database_prepare(database, "SELECT length FROM cj_columns WHERE name = ?");
   for (ColumnId id = 0; id < COLUMN_COUNT; id++) {
-    database_bind(query, CELLS(cell_text(names[id])));
+    sqlite3_stmt *query =
+        database_ask(database, "SELECT length FROM cj_columns WHERE name = ?", CELLS(cell_text(names[id])));
     uint64_t count = database_step(database, query) ? (uint64_t)sqlite3_column_int64(query, 0) : 0;
-    if (count / BLOCK_VALUES > file_bytes) {
-      database_fail(database, "a column has an impossible length");
-      count = 0;
-    }
     columns->all[id] = (Column){count, xcalloc(chunks_for(count) + 1, sizeof(PackedBlock *))};
   }
-  sqlite3_finalize(query);
 }
 
 static void drop_chunks(Columns *columns) {
   for (Column *column = columns->all; column < columns->all + COLUMN_COUNT; column++) {
-    for (size_t i = 0; i < chunks_for(column->count); i++) {
-      free((void *)column->chunks[i]);
-      column->chunks[i] = NULL;
-    }
+    for (size_t i = 0; i < chunks_for(column->count); i++) column->chunks[i] = NULL;
   }
+  vec_each (slab, &columns->slabs) free(*slab);
+  vec_destroy(&columns->slabs);
   columns->cached_bytes = 0;
 }
 
@@ -174,40 +169,43 @@ void columns_close(Columns *columns) {
   *columns = (Columns){0};
 }
 
-// Reads straight from the pages into the chunk's own memory.
-static PackedBlock *read_blob(Database *database, int64_t row, size_t *size_bytes) {
-  sqlite3_blob *blob = NULL;
-  if (sqlite3_blob_open(database->handle, "main", "cj_chunks", "data", row, 0, &blob) != SQLITE_OK)
-    return NULL;
-  *size_bytes = (size_t)sqlite3_blob_bytes(blob);
-  PackedBlock *data = xmalloc(*size_bytes);
-  if (sqlite3_blob_read(blob, data, (int)*size_bytes, 0) != SQLITE_OK) {
-    free(data);
-    data = NULL;
+// A question that needs more than one slab gets huge pages: faults on small ones would take half of its time.
+static void *room_for_chunk(Columns *columns, size_t size_bytes) {
+  if (!columns->slabs.count || columns->slab_used_bytes + size_bytes > SLAB_BYTES) {
+    if (columns->cached_bytes > columns->budget_bytes) drop_chunks(columns);
+    char *slab = xaligned_alloc(HUGE_PAGE_BYTES, SLAB_BYTES);
+    if (columns->slabs.count) madvise(slab, SLAB_BYTES, MADV_HUGEPAGE);
+    vec_push(&columns->slabs, slab);
+    columns->slab_used_bytes = 0;
+    columns->cached_bytes += SLAB_BYTES;
   }
+  void *room = vec_last(&columns->slabs) + columns->slab_used_bytes;
+  columns->slab_used_bytes += align_up(size_bytes, sizeof(uint64_t));
+  return room;
+}
+
+// Reads straight from the pages into the chunk's own memory.
+static PackedBlock *read_chunk(Columns *columns, int64_t row) {
+  sqlite3_blob *blob = NULL;
+  if (sqlite3_blob_open(columns->database->handle, "main", "cj_chunks", "data", row, 0, &blob) != SQLITE_OK)
+    return NULL;
+  int size_bytes = sqlite3_blob_bytes(blob);
+  PackedBlock *data =
+      (size_t)size_bytes <= sizeof(Packer) ? room_for_chunk(columns, (size_t)size_bytes) : NULL;
+  bool ok = data && sqlite3_blob_read(blob, data, size_bytes, 0) == SQLITE_OK;
   sqlite3_blob_close(blob);
-  return data;
+  return ok ? data : NULL;
 }
 
 const PackedBlock *columns_fetch(Columns *columns, ColumnId id, size_t chunk) {
   static const PackedBlock zeros[CHUNK_BLOCKS];
   Database *database = columns->database;
   if (database->failed) return zeros;
-  if (columns->cached_bytes > columns->budget_bytes) drop_chunks(columns);
-  sqlite3_stmt *query =
-      database_prepare(database, "SELECT rowid, checksum FROM cj_chunks WHERE name = ? AND number = ?");
-  database_bind(query, CELLS(cell_text(names[id]), cell_integer(chunk)));
-  size_t size_bytes = 0;
-  PackedBlock *data = database_step(database, query)
-                          ? read_blob(database, sqlite3_column_int64(query, 0), &size_bytes)
-                          : NULL;
-  bool intact = data && checksum(id, chunk, data, size_bytes) == sqlite3_column_int64(query, 1);
-  sqlite3_finalize(query);
-  if (!intact) {
-    free(data);
-    database_fail(database, "a chunk is missing or has a wrong checksum");
-    return zeros;
-  }
-  columns->cached_bytes += size_bytes;
-  return columns->all[id].chunks[chunk] = data;
+  sqlite3_stmt *query = database_ask(database, "SELECT rowid FROM cj_chunks WHERE name = ? AND number = ?",
+                                     CELLS(cell_text(names[id]), cell_integer(chunk)));
+  PackedBlock *data =
+      database_step(database, query) ? read_chunk(columns, sqlite3_column_int64(query, 0)) : NULL;
+  if (data) return columns->all[id].chunks[chunk] = data;
+  database_fail(database, "a chunk is missing");
+  return zeros;
 }

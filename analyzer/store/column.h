@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyzer/store/database.h"
+#include "common/vec.h"
 
 // Those by object first. All are chosen so that zeros, which a damaged chunk reads as, end every loop.
 #define COLUMNS(X)                                                                     \
@@ -12,6 +13,7 @@
   X(RECORD_OFFSET, "record_offset")                                                    \
   X(POSITION, "position")                                                              \
   X(VIA, "via")                         /* As Reach.via. */                            \
+  X(WEAKNESS, "weakness")               /* As Reach.weakness. */                       \
   X(REFERRER_OFFSET, "referrer_offset") /* Into the next. */                           \
   X(REFERRER, "referrer")                                                              \
   X(OBJECT, "object") /* By position, from here on; as in Tree and TreeValues. */      \
@@ -19,7 +21,9 @@
   X(DESCENDANTS, "descendants")                                                        \
   X(CLASS, "class")                                                                    \
   X(BYTES_BEFORE, "bytes_before")                                                      \
-  X(TRACE, "trace")
+  X(TRACE, "trace")                                                                    \
+  X(LANDMARK, "landmark") /* In order. */                                              \
+  X(SHORTCUT, "shortcut") /* For each landmark and kind, its steps in the high half. */
 
 typedef enum ColumnId {
 #define X(name, text) COLUMN_##name,
@@ -42,7 +46,7 @@ typedef struct PackedBlock {
 
 typedef void ColumnFill(const void *source, uint64_t first, size_t count, uint64_t *values);
 
-ColumnFill column_fill_u32, column_fill_u64; // From plain arrays.
+ColumnFill column_fill_u8, column_fill_u32, column_fill_u64; // From plain arrays.
 
 typedef struct ColumnSource {
   ColumnId id;
@@ -65,6 +69,8 @@ typedef struct Column {
 typedef struct Columns {
   Database *database;
   uint64_t cached_bytes, budget_bytes;
+  VEC(char *) slabs; // That hold the chunks.
+  size_t slab_used_bytes;
   Column all[COLUMN_COUNT];
 } Columns;
 

@@ -1,5 +1,7 @@
 #include "analyzer/store/database.h"
 
+#include "analyzer/store/seal.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -20,16 +22,19 @@ static bool open_with(Database *database, const char *path, int flags) {
   return check(database, sqlite3_open_v2(path, &database->handle, flags | SQLITE_OPEN_NOMUTEX, NULL));
 }
 
-bool database_create(Database *database, const char *path) {
+bool database_create(Database *database, const char *path, bool sealed) {
   int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600); // SQLite would let others read it.
   if (fd < 0) {
     *database = (Database){.failed = true};
     return error_set_errno(&database->error, "cannot create it");
   }
   close(fd);
-  return open_with(database, path, SQLITE_OPEN_READWRITE) &&
-         database_execute(database, "PRAGMA page_size = 32768; PRAGMA journal_mode = OFF;"
-                                    "PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE; BEGIN");
+  if (!open_with(database, path, SQLITE_OPEN_READWRITE)) return false;
+  _Static_assert(SEALED_PAGE_BYTES == 32768, "the page size is in the SQL below");
+  database_execute(database, "PRAGMA page_size = 32768");
+  if (sealed) seal_new_database(database);
+  return database_execute(database, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                                    "PRAGMA locking_mode = EXCLUSIVE; BEGIN");
 }
 
 bool database_open_to_read(Database *database, const char *path) {
@@ -37,6 +42,8 @@ bool database_open_to_read(Database *database, const char *path) {
 }
 
 bool database_close(Database *database) {
+  map_each (entry, &database->kept) sqlite3_finalize(entry->value);
+  map_destroy(&database->kept);
   if (database->handle && !sqlite3_get_autocommit(database->handle)) database_execute(database, "COMMIT");
   sqlite3_close_v2(database->handle);
   database->handle = NULL;
@@ -50,6 +57,14 @@ bool database_execute(Database *database, const char *sql) {
 sqlite3_stmt *database_prepare(Database *database, const char *sql) {
   sqlite3_stmt *statement = NULL;
   if (!database->failed) check(database, sqlite3_prepare_v2(database->handle, sql, -1, &statement, NULL));
+  return statement;
+}
+
+sqlite3_stmt *database_ask(Database *database, const char *sql, const Cell *cells, size_t count) {
+  sqlite3_stmt *statement = map_get(&database->kept, (uintptr_t)sql);
+  if (!statement && (statement = database_prepare(database, sql)))
+    map_put(&database->kept, (uintptr_t)sql, statement);
+  database_bind(statement, cells, count);
   return statement;
 }
 

@@ -1,8 +1,8 @@
 #include "analyzer/store/folder.h"
 
+#include "common/io.h"
 #include "common/map.h"
 #include "common/text.h"
-#include "heapdump/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -138,9 +138,7 @@ void drafts_abandon(void) {
 bool draft_write_file(const char *path, const void *data, size_t size_bytes, Error *error) {
   Draft draft = draft_begin(path);
   int fd = draft_create(&draft, error);
-  HprofSink sink = hprof_fd_sink(fd);
-  bool ok =
-      fd >= 0 && (sink.write(&sink, data, size_bytes) || error_set_errno(error, "cannot write %s", path));
+  bool ok = fd >= 0 && (write_all(fd, data, size_bytes) || error_set_errno(error, "cannot write %s", path));
   if (fd >= 0 && close(fd) != 0 && ok) ok = error_set_errno(error, "cannot write %s", path);
   return draft_end(&draft, ok, error);
 }

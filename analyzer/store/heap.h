@@ -3,6 +3,7 @@
 // passes answers on calls heap_check first. Not thread-safe.
 #pragma once
 
+#include "analyzer/graph/landmarks.h"
 #include "analyzer/graph/totals.h"
 #include "analyzer/store/column.h"
 
@@ -21,16 +22,6 @@ typedef struct Summary {
 #undef X
 } Summary;
 
-typedef struct StackTrace {
-  const StackFrame *frames; // The innermost first.
-  uint32_t count;
-} StackTrace;
-
-typedef struct RootList {
-  const Root *items;
-  size_t count;
-} RootList;
-
 typedef struct Heap {
   const char *folder, *dump_path; // `dump_path` is the user's file, even if the dump was unpacked from it.
   Database database;
@@ -40,13 +31,14 @@ typedef struct Heap {
   Columns columns;
   uint32_t object_count, position_count;
   ObjectId last_found;
+  uint64_t memory_bytes; // What the process may use.
 
   // Read on first use.
   Arena arena;
-  bool has_roots;
-  VEC(Root) roots;
-  Map roots_by_object, locals_by_thread, traces;
-  Map array_indexes; // See object.c.
+  unsigned root_queries;
+  Map roots, locals;     // See roots.c,
+  Map traces, locations; // traces.c
+  Map array_indexes;     // and object.c.
 } Heap;
 
 // Reads the summary and the classes. The database and the dump are open.
@@ -70,6 +62,16 @@ static inline Position heap_position(Heap *heap, ObjectId object) {
 static inline ObjectId heap_via(Heap *heap, ObjectId object) {
   return column_get(&heap->columns, COLUMN_VIA, object) - 1;
 }
+
+// The weakest edge on that path if it is SOFT or weaker, and else STRONG.
+static inline Strength heap_weakness(Heap *heap, ObjectId object) {
+  return column_get(&heap->columns, COLUMN_WEAKNESS, object);
+}
+
+// Has no steps unless the object is a landmark with such a shortcut.
+Shortcut heap_shortcut(Heap *heap, ObjectId object, ShortcutKind kind);
+// Like heap_via, for a climb that has made `steps` so far; but on a long one, it may take a shortcut.
+ObjectId heap_climb(Heap *heap, ObjectId object, uint64_t steps, ShortcutKind kind);
 
 static inline ObjectId tree_object(Heap *heap, Position position) {
   return column_get(&heap->columns, COLUMN_OBJECT, position);
@@ -109,8 +111,8 @@ static inline uint64_t heap_retained(Heap *heap, ObjectId object) {
   return position ? tree_retained(heap, position) : 0;
 }
 
-// Walks the reachable objects that refer to one, each once. Instances of a system class are not among its
-// referrers.
+// Walks the reachable objects that refer to one, each once. Being an instance of a class
+// does not count, unless the class has no other referrer.
 typedef struct ReferrerCursor {
   uint64_t at, end;
   ObjectId object;
@@ -118,26 +120,3 @@ typedef struct ReferrerCursor {
 
 ReferrerCursor heap_referrers(Heap *heap, ObjectId target);
 bool heap_next_referrer(Heap *heap, ReferrerCursor *cursor);
-
-// Walks the reachable instances of exactly one class. Stop at any time, and destroy it.
-typedef struct InstanceCursor {
-  uint32_t class_number;
-  Numbers regions;
-  size_t next_region;
-  Position position;
-  uint64_t end;
-} InstanceCursor;
-
-InstanceCursor heap_instances(Heap *heap, const JavaClass *class);
-// Before the first instance: keeps at most so many regions, evenly spread.
-void instance_cursor_thin(InstanceCursor *cursor, size_t region_count);
-bool heap_next_instance(Heap *heap, InstanceCursor *cursor);
-static inline void instance_cursor_destroy(InstanceCursor *cursor) { vec_destroy(&cursor->regions); }
-
-// In the order of Snapshot.roots.
-RootList heap_roots(Heap *heap);
-// Returns NULL unless the object is a root. In a truncated dump, an object that starts its path may be none.
-const Root *heap_root_of(Heap *heap, ObjectId object);
-RootList heap_locals(Heap *heap, ObjectId thread);
-// An unknown trace is empty.
-StackTrace heap_trace(Heap *heap, uint32_t serial);

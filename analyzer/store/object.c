@@ -127,9 +127,7 @@ static bool next_static(const Heap *heap, SlotCursor *cursor, Slot *slot) {
   return true;
 }
 
-static bool next_local(Heap *heap, SlotCursor *cursor, Slot *slot) {
-  if (!cursor->index && cursor->object.class->traits & TRAIT_THREAD)
-    cursor->locals = heap_locals(heap, cursor->object.id);
+static bool next_local(SlotCursor *cursor, Slot *slot) {
   if (cursor->index == cursor->locals.count) return false;
   const Root *local = &cursor->locals.items[cursor->index++];
   *slot = (Slot){LINK_LOCAL, {HPROF_OBJECT, local->address}, .local = local};
@@ -142,7 +140,7 @@ static bool next_of_kind(Heap *heap, SlotCursor *cursor, Slot *slot) {
   switch (cursor->kind) {
   case LINK_FIELD: return next_field(heap, cursor, slot);
   case LINK_STATIC: return next_static(heap, cursor, slot);
-  case LINK_LOCAL: return next_local(heap, cursor, slot);
+  case LINK_LOCAL: return next_local(cursor, slot);
   case LINK_ELEMENT:
     *slot = (Slot){LINK_ELEMENT, object_element(heap, object, cursor->index), .index = cursor->index};
     return cursor->index++ < object->length;
@@ -157,23 +155,35 @@ static bool next_of_kind(Heap *heap, SlotCursor *cursor, Slot *slot) {
   return !cursor->index++;
 }
 
-bool object_next_slot(Heap *heap, SlotCursor *cursor, Slot *slot) {
+// Returns false after the last kind.
+static bool start_next_kind(Heap *heap, SlotCursor *cursor) {
   static const LinkKind after[] = {
       [LINK_FIELD] = LINK_LOCAL,  [LINK_LOCAL] = LINK_CLASS,  [LINK_ELEMENT] = LINK_CLASS,
       [LINK_STATIC] = LINK_SUPER, [LINK_SUPER] = LINK_LOADER, [LINK_LOADER] = LINK_CLASS};
+  if (cursor->kind == LINK_CLASS) return false;
+  cursor->kind = after[cursor->kind];
+  cursor->index = 0;
+  if (cursor->kind == LINK_LOCAL && cursor->object.class->traits & TRAIT_THREAD)
+    cursor->locals = heap_locals(heap, cursor->object.id);
+  return true;
+}
+
+bool object_next_slot(Heap *heap, SlotCursor *cursor, Slot *slot) {
   while (!next_of_kind(heap, cursor, slot)) {
-    if (cursor->kind == LINK_CLASS) return false;
-    cursor->kind = after[cursor->kind];
-    cursor->index = 0;
+    if (!start_next_kind(heap, cursor)) return false;
   }
   return true;
+}
+
+static bool slot_refers(const Slot *slot) {
+  return slot->value.type == HPROF_OBJECT && (slot->value.bits || slot->kind == LINK_LOADER);
 }
 
 bool object_next_reference(Heap *heap, SlotCursor *cursor, Slot *slot) {
   if (cursor->kind == LINK_ELEMENT && cursor->object.element_type != HPROF_OBJECT)
     cursor->index = cursor->object.length;
   while (object_next_slot(heap, cursor, slot)) {
-    if (slot->value.type == HPROF_OBJECT && (slot->value.bits || slot->kind == LINK_LOADER)) return true;
+    if (slot_refers(slot)) return true;
   }
   return false;
 }
@@ -182,7 +192,7 @@ bool object_next_reference(Heap *heap, SlotCursor *cursor, Slot *slot) {
 typedef struct ArrayIndex {
   const uint8_t *data;
   size_t id_bytes;
-  uint32_t searches, count;
+  uint32_t length, searches, count;
   uint32_t *sorted;
 } ArrayIndex;
 
@@ -196,27 +206,25 @@ static int compare_elements(const void *left, const void *right, void *array) {
                                                       : COMPARE(a, b);
 }
 
-static void sort_elements(Heap *heap, ArrayIndex *array, uint32_t length) {
-  array->sorted = arena_array(&heap->arena, uint32_t, length);
-  for (uint32_t i = 0; i < length; i++) {
+static void sort_elements(Heap *heap, ArrayIndex *array) {
+  array->sorted = arena_array(&heap->arena, uint32_t, array->length);
+  for (uint32_t i = 0; i < array->length; i++) {
     if (element_of(array, i)) array->sorted[array->count++] = i;
   }
   qsort_r(array->sorted, array->count, sizeof(uint32_t), compare_elements, array);
 }
 
-// Returns the array's length if the target is not there from `first` on.
-static uint64_t find_element(Heap *heap, const Object *object, uint64_t first, uint64_t target) {
-  enum { LONG_ARRAY = 1024, SEARCHES_BEFORE_SORTING = 64 };
-  ArrayIndex plain = {object->data, .id_bytes = heap->dump.id_bytes};
-  ArrayIndex *array = object->length < LONG_ARRAY ? &plain : map_get(&heap->array_indexes, object->id);
-  if (!array)
-    map_put(&heap->array_indexes, object->id, array = arena_copy(&heap->arena, &plain, sizeof plain));
-  if (!array->sorted && ++array->searches == SEARCHES_BEFORE_SORTING)
-    sort_elements(heap, array, object->length);
+// Returns the array's length if the target is not there from `first` on. The array is `holder`'s only one.
+static uint64_t find_element(Heap *heap, ObjectId holder, ArrayIndex plain, uint64_t first, uint64_t target) {
+  enum { LONG_ARRAY = 256, SEARCHES_BEFORE_SORTING = 64 };
+  ArrayIndex *array = plain.length < LONG_ARRAY ? &plain : map_get(&heap->array_indexes, holder);
+  if (!array) map_put(&heap->array_indexes, holder, array = arena_copy(&heap->arena, &plain, sizeof plain));
+  if (!array->sorted && ++array->searches == SEARCHES_BEFORE_SORTING) sort_elements(heap, array);
   if (!array->sorted) {
-    while (first < object->length && element_of(&plain, first) != target) first++;
+    while (first < plain.length && element_of(&plain, first) != target) first++;
     return first;
   }
+
   uint32_t low = 0, high = array->count;
   while (low < high) {
     uint32_t middle = low + (high - low) / 2, index = array->sorted[middle];
@@ -224,16 +232,29 @@ static uint64_t find_element(Heap *heap, const Object *object, uint64_t first, u
     *(before ? &low : &high) = middle + before;
   }
   return low < array->count && element_of(array, array->sorted[low]) == target ? array->sorted[low]
-                                                                               : object->length;
+                                                                               : array->length;
+}
+
+// Moves past the elements or locals that are not the target.
+static void skip_to(Heap *heap, SlotCursor *cursor, uint64_t target) {
+  const Object *object = &cursor->object;
+  if (cursor->kind == LINK_LOCAL) {
+    ArrayIndex locals = {cursor->locals.addresses, sizeof(uint64_t), .length = cursor->locals.count};
+    cursor->index = find_element(heap, object->id, locals, cursor->index, target);
+  } else if (cursor->kind == LINK_ELEMENT) {
+    ArrayIndex elements = {object->data, heap->dump.id_bytes, .length = object->length};
+    cursor->index = object->element_type == HPROF_OBJECT && target
+                        ? find_element(heap, object->id, elements, cursor->index, target)
+                        : object->length;
+  }
 }
 
 bool object_next_reference_to(Heap *heap, SlotCursor *cursor, uint64_t target, Slot *slot) {
-  if (cursor->kind == LINK_ELEMENT && cursor->object.element_type == HPROF_OBJECT) {
-    cursor->index = find_element(heap, &cursor->object, cursor->index, target);
-  }
-  while (object_next_reference(heap, cursor, slot)) {
-    if (slot->value.bits == target) return true;
-  }
+  do {
+    for (skip_to(heap, cursor, target); next_of_kind(heap, cursor, slot);) {
+      if (slot_refers(slot) && slot->value.bits == target) return true;
+    }
+  } while (start_next_kind(heap, cursor));
   return false;
 }
 

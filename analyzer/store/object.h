@@ -1,7 +1,7 @@
 // An object as its record in the dump shows it: its fields, elements and references.
 #pragma once
 
-#include "analyzer/store/heap.h"
+#include "analyzer/store/roots.h"
 
 typedef enum ObjectKind { OBJECT_NONE, OBJECT_INSTANCE, OBJECT_ARRAY, OBJECT_CLASS } ObjectKind;
 
@@ -31,7 +31,7 @@ static inline Object tree_object_at(Heap *heap, Position position) {
   return heap_object(heap, tree_object(heap, position));
 }
 
-static inline void heap_prefetch_object(Heap *heap, ObjectId id) {
+PREFETCHER heap_prefetch_object(Heap *heap, ObjectId id) {
   __builtin_prefetch(heap->dump.data + column_get(&heap->columns, COLUMN_RECORD_OFFSET, id));
 }
 
@@ -72,14 +72,14 @@ typedef struct SlotCursor {
   LinkKind kind;
   uint64_t index, offset;
   const JavaClass *declarer;
-  RootList locals;
+  Locals locals;
 } SlotCursor;
 
 SlotCursor object_slots(const Object *object);
 bool object_next_slot(Heap *heap, SlotCursor *cursor, Slot *slot);
 // The same, but only slots that refer to something.
 bool object_next_reference(Heap *heap, SlotCursor *cursor, Slot *slot);
-// The same, but only slots that refer to `target`. Quick even in a huge array.
+// The same, but only slots that refer to `target`. Quick even in a huge array or a deep stack.
 bool object_next_reference_to(Heap *heap, SlotCursor *cursor, uint64_t target, Slot *slot);
 
 // How much the slot says about who owns its target.

@@ -1,7 +1,9 @@
 #include "analyzer/store/open.h"
 
+#include "analyzer/graph/memory.h"
 #include "analyzer/store/build.h"
 #include "analyzer/store/folder.h"
+#include "analyzer/store/seal.h"
 #include "analyzer/store/tables.h"
 #include "common/text.h"
 #include "heapdump/input.h"
@@ -45,20 +47,24 @@ static bool is_recorded_file(Heap *heap, int fd, const char *name) {
 
 static bool open_database(Heap *heap) {
   Database *database = &heap->database;
-  return database_open_to_read(database, heap_database_path(heap)) &&
-         database_integer(database, "PRAGMA application_id") == DATABASE_APPLICATION_ID &&
+  if (!database_open_to_read(database, heap_database_path(heap))) return false;
+  seal_check_reads(database->handle, "main", database);
+  return database_integer(database, "PRAGMA application_id") == DATABASE_APPLICATION_ID &&
          database_integer(database, "PRAGMA user_version") == DATABASE_FORMAT;
 }
 
-// Maps the plain dump that the open database describes, and loads the heap.
-static bool load_existing(Heap *heap, uint64_t memory_bytes) {
+// Opens the plain dump that the open database describes. Returns -1 if it has changed or gone.
+static int open_described_dump(Heap *heap) {
   bool unpacked = *recorded(heap, "unpacked") == '1';
-  int fd = open(unpacked ? unpacked_path(heap) : heap->dump_path, O_RDONLY | O_CLOEXEC);
-  if (fd < 0) return false;
-  Error ignored;
-  bool ok = is_recorded_file(heap, fd, "plain_identity") && hprof_map(&heap->dump, fd, &ignored);
+  int fd = open(unpacked ? unpacked_path(heap) : recorded(heap, "path"), O_RDONLY | O_CLOEXEC);
+  if (fd < 0 || is_recorded_file(heap, fd, "plain_identity")) return fd;
   close(fd);
-  return ok && heap_load(heap, memory_bytes);
+  return -1;
+}
+
+static bool load_existing(Heap *heap, int plain_fd, uint64_t memory_bytes) {
+  Error ignored;
+  return hprof_map(&heap->dump, plain_fd, &ignored) && heap_load(heap, memory_bytes);
 }
 
 static void close_files(Heap *heap) {
@@ -68,13 +74,13 @@ static void close_files(Heap *heap) {
 }
 
 static bool reuse(Heap *heap, int fd, const HeapOptions *options) {
-  if (open_database(heap) && is_recorded_file(heap, fd, "identity") &&
-      load_existing(heap, options->memory_bytes) &&
-      heap->summary.snapshot == (options->snapshot ? options->snapshot : heap->summary.snapshots)) {
-    return true;
-  }
-  close_files(heap);
-  return false;
+  bool current = open_database(heap) && is_recorded_file(heap, fd, "identity");
+  int plain_fd = !current ? -1 : hprof_input_is_plain(fd) ? dup(fd) : open_described_dump(heap);
+  bool ok = plain_fd >= 0 && load_existing(heap, plain_fd, options->memory_bytes) &&
+            heap->summary.snapshot == (options->snapshot ? options->snapshot : heap->summary.snapshots);
+  if (plain_fd >= 0) close(plain_fd);
+  if (!ok) close_files(heap);
+  return ok;
 }
 
 // Returns a descriptor or -1.
@@ -86,21 +92,30 @@ static int unpack(Heap *heap, int fd, Error *error) {
   return -1;
 }
 
-static bool write_database(Heap *heap, int fd, int plain_fd, const HeapOptions *options, Error *error) {
-  const char *identity = identity_of(heap, fd), *plain_identity = identity_of(heap, plain_fd);
-  if (!hprof_map(&heap->dump, plain_fd, error)) return false;
+// What a database records about the dump that it is made from.
+typedef struct Source {
+  int plain_fd;
+  bool unpacked;
+  const char *identity; // Of the user's file.
+  unsigned snapshot;
+} Source;
+
+static bool write_database(Heap *heap, Source source, const HeapOptions *options, Error *error) {
+  const char *plain_identity = identity_of(heap, source.plain_fd);
+  if (!hprof_map(&heap->dump, source.plain_fd, error)) return false;
   Database *database = &heap->database;
   Draft draft = draft_begin(heap_database_path(heap));
-  bool ok = database_create(database, draft.path) &&
-            heap_build(heap, options->snapshot, options->memory_bytes, options->progress, error);
+  bool ok = database_create(database, draft.path, true) &&
+            heap_build(heap, source.snapshot, options->memory_bytes, options->progress, error);
   if (ok) {
     tables_write_summary_value(database, "path", cell_text(heap->dump_path));
-    tables_write_summary_value(database, "identity", cell_text(identity));
+    tables_write_summary_value(database, "identity", cell_text(source.identity));
     tables_write_summary_value(database, "plain_identity", cell_text(plain_identity));
-    tables_write_summary_value(database, "unpacked", cell_integer(fd != plain_fd));
+    tables_write_summary_value(database, "unpacked", cell_integer(source.unpacked));
     if (options->complete) options->complete(heap, options->context);
   }
-  if (!database_close(database))
+  bool explained = !ok && !database->failed;
+  if (!database_close(database) && !explained)
     ok = error_set(error, "cannot write %s: %s", draft.final_path, database->error.message);
   return draft_end(&draft, ok, error) && (open_database(heap) || heap_check(heap, error));
 }
@@ -110,7 +125,8 @@ static bool may_replace_database(Heap *heap, Error *error) {
   Database other;
   bool foreign = database_open_to_read(&other, heap_database_path(heap)) &&
                  database_integer(&other, "SELECT count(*) FROM sqlite_schema") &&
-                 database_integer(&other, "PRAGMA application_id") != DATABASE_APPLICATION_ID;
+                 !database_integer(&other, "SELECT count(*) FROM sqlite_schema WHERE name GLOB 'cj_*'") &&
+                 !other.failed;
   database_close(&other);
   return !foreign ||
          error_set(error, "%s is not cjmat's; name another folder with -o", heap_database_path(heap));
@@ -120,8 +136,11 @@ static bool build(Heap *heap, int fd, const HeapOptions *options, Error *error) 
   if (!may_replace_database(heap, error)) return false;
   unlink(heap_database_path(heap));
   progress_enter(options->progress, "Unpacking the dump", 0);
+  const char *identity = identity_of(heap, fd);
   int plain_fd = hprof_input_is_plain(fd) ? fd : unpack(heap, fd, error);
-  bool ok = plain_fd >= 0 && write_database(heap, fd, plain_fd, options, error);
+  bool ok =
+      plain_fd >= 0 &&
+      write_database(heap, (Source){plain_fd, plain_fd != fd, identity, options->snapshot}, options, error);
   if (plain_fd >= 0 && plain_fd != fd) {
     close(plain_fd);
     if (!ok) unlink(unpacked_path(heap));
@@ -141,18 +160,44 @@ static bool open_dump(Heap *heap, int fd, const HeapOptions *options, Error *err
   return ok;
 }
 
-static bool open_analysis(Heap *heap, bool is_folder, const HeapOptions *options, Error *error) {
-  const char *path = absolute_path(&heap->arena, options->path);
-  heap->folder = is_folder ? path : arena_strndup(&heap->arena, path, (size_t)(basename(path) - path));
-  if (!open_database(heap)) {
-    return error_set(error, "this is %s",
-                     is_folder ? "a folder, and holds no analysis by this version of cjmat"
-                               : "no database of this version of cjmat");
+// Any version's database says which dump it describes, so one that is out of date can be made again.
+static bool open_source(Heap *heap, Source *source, Error *error) {
+  Database *database = &heap->database;
+  if (!database_open_to_read(database, heap_database_path(heap)) ||
+      database_integer(database, "PRAGMA application_id") != DATABASE_APPLICATION_ID ||
+      !*recorded(heap, "path")) {
+    return error_set(error, "this is no analysis by cjmat, or a damaged one; name the dump itself");
   }
   heap->dump_path = recorded(heap, "path");
-  return load_existing(heap, options->memory_bytes) ||
-         (heap_check(heap, error) &&
-          error_set(error, "the dump that it describes, %s, has changed or gone", heap->dump_path));
+  *source = (Source){open_described_dump(heap), *recorded(heap, "unpacked") == '1',
+                     recorded(heap, "identity"), strtoul(recorded(heap, "snapshot"), NULL, 10)};
+  return source->plain_fd >= 0 ||
+         error_set(error, "the dump that it describes, %s, has changed or gone", heap->dump_path);
+}
+
+static bool load_or_rebuild(Heap *heap, Source source, const HeapOptions *options, Error *error) {
+  if (options->snapshot) source.snapshot = options->snapshot;
+  if (open_database(heap) && load_existing(heap, source.plain_fd, options->memory_bytes) &&
+      heap->summary.snapshot == source.snapshot)
+    return true;
+  close_files(heap);
+  bool ok = write_database(heap, source, options, error);
+  progress_enter(options->progress, NULL, 0);
+  return ok;
+}
+
+static bool open_analysis(Heap *heap, bool is_folder, const HeapOptions *options, Error *error) {
+  const char *path = absolute_path(&heap->arena, options->path);
+  heap->folder = is_folder ? path : arena_strndup(&heap->arena, path, (size_t)(basename(path) - path) - 1);
+  int lock_fd = folder_lock(heap->folder, error);
+  if (lock_fd < 0) return false;
+  Source source = {.plain_fd = -1};
+  bool ok = open_source(heap, &source, error);
+  database_close(&heap->database);
+  ok = ok && load_or_rebuild(heap, source, options, error);
+  if (source.plain_fd >= 0) close(source.plain_fd);
+  close(lock_fd);
+  return ok;
 }
 
 static bool open_path(Heap *heap, const HeapOptions *options, Error *error) {
@@ -170,7 +215,7 @@ static bool open_path(Heap *heap, const HeapOptions *options, Error *error) {
 Heap *heap_open(const HeapOptions *options, Error *error) {
   Progress unseen = {.steps = 0};
   HeapOptions settled = *options;
-  uint64_t limit_bytes = memory_limit_bytes();
+  uint64_t limit_bytes = memory_limit_bytes("");
   if (!settled.memory_bytes || settled.memory_bytes > limit_bytes) settled.memory_bytes = limit_bytes;
   if (!settled.progress) settled.progress = &unseen;
   Heap *heap = xcalloc(1, sizeof *heap);
@@ -187,9 +232,17 @@ void heap_close(Heap *heap) {
   free(heap);
 }
 
+// Spoils the first page, so that the next run sees at once what this one found late. The rest still says
+// which dump to rebuild from. Another run may have replaced the file already.
+static void discard_database(Heap *heap) {
+  int moved = 0;
+  sqlite3_file_control(heap->database.handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  if (!moved) seal_break(heap_database_path(heap));
+}
+
 bool heap_check(Heap *heap, Error *error) {
   if (!heap->database.failed) return true;
-  unlink(heap_database_path(heap));
-  return error_set(error, "%s was damaged (%s) and has been removed; analyse the dump again",
-                   heap_database_path(heap), heap->database.error.message);
+  discard_database(heap);
+  return error_set(error, "%s is damaged (%s); run the command again to rebuild it", heap_database_path(heap),
+                   heap->database.error.message);
 }

@@ -17,6 +17,6 @@ typedef struct HeapOptions {
 // Returns NULL on failure. The database is read-only by then.
 Heap *heap_open(const HeapOptions *options, Error *error);
 void heap_close(Heap *heap);
-// Fails if the database has turned out to be damaged, and removes it so that the next run builds it anew.
+// Fails if the database has turned out to be damaged, and marks it so that the next run builds it anew.
 bool heap_check(Heap *heap, Error *error);
 const char *heap_database_path(Heap *heap);

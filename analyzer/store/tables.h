@@ -6,7 +6,5 @@
 
 void tables_create(Database *database);
 void tables_write_summary_value(Database *database, const char *name, Cell value);
-// Needs the snapshot's catalog and roots only.
-void tables_write_roots_and_traces(Database *database, const Snapshot *snapshot);
 void tables_write_totals(Database *database, const Snapshot *snapshot, const Tree *tree,
                          const Census *census);

@@ -50,16 +50,19 @@ static void show(Analysis *analysis, View *view, const char *target, FILE *sink)
 }
 
 static void show_everything(Analysis *analysis, FILE *sink) {
-  static View *const of_heap[] = {view_findings, view_threads,    view_loaders,    view_waste,
-                                  view_off_heap, view_finalizers, view_properties, view_growth,
-                                  view_diagram,  view_treemap,    view_unreachable};
+  static View *const of_heap[] = {view_waste_sample, view_findings, view_threads,    view_loaders,
+                                  view_waste,        view_off_heap, view_finalizers, view_properties,
+                                  view_growth,       view_diagram,  view_treemap,    view_unreachable};
   static View *const of_target[] = {view_inspect, view_path,      view_retained,
                                     view_diagram, view_instances, view_dominators};
   for (size_t i = 0; i < COUNT_OF(of_heap); i++) show(analysis, of_heap[i], NULL, sink);
+  show(analysis, view_diagram, "suspect-1", sink);
   show(analysis, view_sql,
        "SELECT count(*) FROM refs;"
        "SELECT dominator, preview(address), size(address), held_by(address), allocated_at(address),"
-       " (SELECT count(*) FROM elements(address)), (SELECT count(*) FROM root_path(o.address)),"
+       " string(address), unbox(address), field(address, 'next.value'), (SELECT count(value) FROM "
+       "fields(address)),"
+       " (SELECT count(element) FROM elements(address)), (SELECT count(*) FROM root_path(o.address)),"
        " (SELECT count(field) FROM refs WHERE target = address) FROM objects o LIMIT 40",
        sink);
   for (unsigned turn = 0; turn <= INSPECTED_OBJECTS; turn++) {

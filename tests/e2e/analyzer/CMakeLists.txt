@@ -1,2 +1,5 @@
 add_java_programs(leaks)
 add_cmocka_tests(cjmat LIBRARIES analyzer DEPENDS cjmat leaks_programs)
+if(NOT CJ_SANITIZE)
+  add_dependencies(cjmat.sabotage failing)
+endif()

@@ -41,11 +41,19 @@ TEST(fields_and_strings_keep_their_values) {
 // A unary plus hides a column from the planner, which then has to scan.
 TEST(each_index_finds_what_a_scan_finds) {
   static const char *const conditions[][2] = {
-      {"objects", "class = 'Specimens$Order'"},  {"objects", "class LIKE 'specimens%'"},
-      {"objects", "class GLOB '*Order*'"},       {"objects", "dominator IS NULL"},
-      {"objects", "retained >= 1024"},           {"objects", "dominator = " STATIC("orders")},
-      {"objects", "address = " STATIC("order")}, {"refs", "source = " STATIC("orders")},
-      {"refs", "target = " STATIC("order")},     {"refs", "target = 0"}};
+      {"objects", "class = 'Specimens$Order'"},
+      {"objects", "class LIKE 'specimens%'"},
+      {"objects", "class GLOB '*Order*'"},
+      {"objects", "dominator IS NULL"},
+      {"objects", "retained >= 1024"},
+      {"objects", "retained > 1.5e3"},
+      {"refs", "target = (SELECT address FROM classes WHERE name = 'Specimens$Order')"},
+      {"refs", "target IN (SELECT address FROM classes)"},
+      {"objects", "dominator = " STATIC("orders")},
+      {"objects", "address = " STATIC("order")},
+      {"refs", "source = " STATIC("orders")},
+      {"refs", "target = " STATIC("order")},
+      {"refs", "target = 0"}};
   for (size_t i = 0; i < COUNT_OF(conditions); i++) {
     const char *indexed = query(
         DUMP, format_text("SELECT * FROM %s WHERE %s ORDER BY 1, 2, 3", conditions[i][0], conditions[i][1]));
@@ -57,6 +65,21 @@ TEST(each_index_finds_what_a_scan_finds) {
                       query(DUMP, "SELECT count(*) FROM objects CROSS JOIN refs ON target = address"));
   assert_string_equal(query(DUMP, "SELECT sum(shallow) FROM objects"),
                       query(DUMP, "SELECT sum(retained) FROM objects WHERE dominator IS NULL"));
+}
+
+TEST(rows_in_the_order_of_retained_size_are_those_that_sorting_gives) {
+  static const char *const conditions[] = {"1", "class LIKE 'java.util.%'", "retained >= 48",
+                                           "class IN ('byte[]', 'int[]')"};
+  for (size_t i = 0; i < COUNT_OF(conditions); i++) {
+    assert_string_equal(
+        query(DUMP,
+              format_text("SELECT retained FROM objects WHERE %s ORDER BY retained DESC", conditions[i])),
+        query(DUMP,
+              format_text("SELECT retained FROM objects WHERE %s ORDER BY +retained DESC", conditions[i])));
+  }
+  assert_string_equal(query(DUMP, "SELECT count(DISTINCT address) FROM (SELECT address FROM objects ORDER BY "
+                                  "retained DESC LIMIT 5000)"),
+                      "5000");
 }
 
 TEST(histograms_agree_with_each_other) {
@@ -71,6 +94,13 @@ TEST(histograms_agree_with_each_other) {
                       "Specimens$Order");
   assert_int_equal(integer_at(cjmat_json("retained", DUMP, "Specimens.order"), "0.objects"), 1);
   assert_string_equal(text_at(cjmat_json("instances", DUMP, "Order"), "5.held_by"), "Specimens.orders");
+}
+
+// A limit beyond what is saved makes it look at each instance.
+TEST(the_saved_largest_instances_are_those_that_a_scan_finds) {
+  const char *scanned = cjmat("instances", DUMP, "java.lang.*", "-f", "tsv", "-n", "1000");
+  assert_ptr_equal(strstr(scanned, cjmat("instances", DUMP, "java.lang.*", "-f", "tsv", "-n", "250")),
+                   scanned);
 }
 
 TEST(paths_lead_from_a_root_through_the_owner) {
@@ -206,7 +236,6 @@ TEST(the_library_answers_about_an_address) {
   require(analysis && out);
   assert_true(analyzer_print_path(analysis, order, out, &error) &&
               analyzer_print_retained(analysis, order, out, &error) &&
-              analyzer_print_instances(analysis, "Order", 1, out, &error) &&
               analyzer_print_histogram(analysis, 1, out, &error));
   assert_false(analyzer_print_path(analysis, 8, out, &error));
   fclose(out);
@@ -236,7 +265,9 @@ int main(void) {
       cmocka_unit_test(every_kind_of_collection_gives_its_size_and_elements),
       cmocka_unit_test(fields_and_strings_keep_their_values),
       cmocka_unit_test(each_index_finds_what_a_scan_finds),
+      cmocka_unit_test(rows_in_the_order_of_retained_size_are_those_that_sorting_gives),
       cmocka_unit_test(histograms_agree_with_each_other),
+      cmocka_unit_test(the_saved_largest_instances_are_those_that_a_scan_finds),
       cmocka_unit_test(paths_lead_from_a_root_through_the_owner),
       cmocka_unit_test(waste_is_charged_to_the_field_that_holds_it),
       cmocka_unit_test(threads_show_their_locals_and_finalizers_their_backlog),

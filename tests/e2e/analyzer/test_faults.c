@@ -62,20 +62,41 @@ TEST(runs_at_the_same_time_agree) {
   assert_contains(read_text(scratch_path("busy1")), "Cache.entries");
 }
 
-TEST(a_damaged_database_is_replaced_or_reported) {
-  const char *dump = write_sample("damaged.hprof", (Sample){0});
-  cjmat(dump);
-  assert_status(run("sqlite3", "damaged.cjmat/heap.db",
-                    "UPDATE cj_chunks SET data = randomblob(length(data)) WHERE name = 'descendants'"),
+TEST(other_programs_cannot_change_a_database) {
+  cjmat(write_sample("sealed.hprof", (Sample){0}));
+  assert_contains(run("sqlite3", "sealed.cjmat/heap.db", "DELETE FROM suspects").err, "readonly");
+  assert_string_equal(checked_output(run("sqlite3", "sealed.cjmat/heap.db", "PRAGMA integrity_check")),
+                      "ok\n");
+}
+
+// Unpacks the database that release 0.1.0 made of the usual sample, as if it had been made of this copy.
+static void plant_format_2(const char *folder, const char *plain, bool piped) {
+  struct stat info;
+  require(stat(plain, &info) == 0);
+  const char *identity =
+      format_text("%llu %lld %ld.%09ld %ld.%09ld", (unsigned long long)info.st_ino, (long long)info.st_size,
+                  info.st_mtim.tv_sec, info.st_mtim.tv_nsec, info.st_ctim.tv_sec, info.st_ctim.tv_nsec);
+  assert_status(run("sh", "-c", "mkdir -p $0 && gzip -dc \"$1\" > $0/heap.db", folder,
+                    SOURCE_DIR "/tests/e2e/analyzer/format-2.db.gz"),
                 0);
-  Outcome outcome = run(CJMAT, dump);
-  assert_fails_with(outcome, "was damaged");
-  assert_lacks(outcome.out, "Nothing looks like a leak");
-  assert_string_equal(query(dump, COUNT_ITEMS), "2000");
-  assert_status(shell("truncate -s 40000 damaged.cjmat/heap.db"), 0);
-  assert_string_equal(query(dump, COUNT_ITEMS), "2000");
-  assert_status(shell("echo nonsense > damaged.cjmat/heap.db"), 0);
-  assert_string_equal(query(dump, COUNT_ITEMS), "2000");
+  const char *sql =
+      format_text("REPLACE INTO summary VALUES ('path', '%s'), ('identity', '%s'), ('plain_identity', '%s'),"
+                  " ('unpacked', %d); PRAGMA user_version",
+                  piped ? "-" : plain, piped ? "" : identity, identity, piped);
+  assert_string_equal(checked_output(run("sqlite3", format_text("%s/heap.db", folder), sql)), "2\n");
+}
+
+TEST(a_database_of_format_2_is_rebuilt_however_it_is_named) {
+  const char *dump = write_sample("old.hprof", (Sample){0});
+  static const char *const names[] = {"old.hprof", "old.cjmat", "old.cjmat/heap.db"};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    plant_format_2("old.cjmat", dump, false);
+    assert_string_equal(query(names[i], COUNT_ITEMS), "2000");
+    assert_string_equal(checked_output(run("sqlite3", "old.cjmat/heap.db", "PRAGMA user_version")), "3\n");
+  }
+  assert_status(run("mkdir", "piped"), 0);
+  plant_format_2("piped", write_sample("piped/unpacked.hprof", (Sample){0}), true);
+  assert_contains(cjmat("piped"), "Cache.entries");
 }
 
 TEST(another_programs_database_is_left_alone) {
@@ -83,12 +104,17 @@ TEST(another_programs_database_is_left_alone) {
   assert_fails_with(run(CJMAT, write_sample("mine.hprof", (Sample){0}), "-o", "theirs"), "not cjmat's");
 }
 
-// Permissions do not bind root, so a file in the folder's place stands in for them.
-TEST(where_no_folder_can_be_made_the_cache_is_used) {
-  const char *dump = write_sample("fixed.hprof", (Sample){0});
-  scratch_write("fixed.cjmat", "", 0);
-  Outcome outcome = run("env", format_text("XDG_CACHE_HOME=%s", scratch_path("cache")), CJMAT, dump);
-  assert_contains(checked_output(outcome), "/cache/cjmat/fixed-");
+// Permissions do not bind root, who runs it as nobody.
+TEST(beside_a_dump_in_a_read_only_folder_the_cache_is_used) {
+  assert_status(shell("mkdir fixed && mkdir -m 777 home && chmod 755 . && cp \"$0\" cjmat"), 0);
+  write_sample("fixed/fixed.hprof", (Sample){0});
+  const char *user = geteuid() ? "" : "setpriv --reuid 65534 --regid 65534 --clear-groups";
+  Outcome outcome = shell(format_text(
+      "chmod 555 fixed fixed/* && env -u XDG_CACHE_HOME HOME=$PWD/home %s ./cjmat fixed/fixed.hprof;"
+      " status=$?; chmod 755 fixed; exit $status",
+      user));
+  assert_contains(checked_output(outcome), "/home/.cache/cjmat/fixed-");
+  assert_string_equal(checked_output(run("ls", "fixed")), "fixed.hprof\n");
 }
 
 TEST(too_little_memory_is_worked_around) {
@@ -103,9 +129,10 @@ int main(void) {
       cmocka_unit_test(a_full_disk_is_an_error_that_leaves_nothing),
       cmocka_unit_test(a_killed_run_is_not_trusted_and_its_remains_are_cleared),
       cmocka_unit_test(runs_at_the_same_time_agree),
-      cmocka_unit_test(a_damaged_database_is_replaced_or_reported),
+      cmocka_unit_test(other_programs_cannot_change_a_database),
+      cmocka_unit_test(a_database_of_format_2_is_rebuilt_however_it_is_named),
       cmocka_unit_test(another_programs_database_is_left_alone),
-      cmocka_unit_test(where_no_folder_can_be_made_the_cache_is_used),
+      cmocka_unit_test(beside_a_dump_in_a_read_only_folder_the_cache_is_used),
       cmocka_unit_test(too_little_memory_is_worked_around),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

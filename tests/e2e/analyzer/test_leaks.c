@@ -27,6 +27,7 @@ TEST(a_collection_caught_in_an_insertion_is_one_suspect_under_its_field) {
       {"queue", "object", "java.util.concurrent.LinkedBlockingQueue", "Leaks.queue"},
       {"listeners", "object", "java.util.concurrent.CopyOnWriteArrayList", "Leaks$Registry.listeners"},
       {"shared", "object", "java.util.HashMap", "Leaks$Registry.byId"},
+      {"executor", "object", "java.util.concurrent.LinkedBlockingQueue", "Leaks.mailer"},
       {"local", "object", "java.util.TreeMap", "local in Leaks$Importer.run"},
       {"local-linked", "object", "java.util.LinkedList", "local in Leaks$Importer.runLinked"},
   };
@@ -43,6 +44,32 @@ TEST(a_long_chain_has_a_head_and_a_length) {
         query(leak_dump(leaks[i].leak), "SELECT objects FROM classes WHERE name = 'Leaks$Link'"), NULL, 10);
     assert_in_range(integer_at(check_leak(leaks[i]), "members"), links - 3, links);
   }
+}
+
+// Along this chain, which links one way, the path is also the line of dominators.
+TEST(the_far_end_of_a_chain_has_an_owner_and_a_path_of_the_right_length) {
+  const char *dump = leak_dump("chain");
+  const char *last =
+      query(dump, "SELECT address FROM objects WHERE class = 'Leaks$Link' AND field(address, 'next') IS NULL"
+                  " AND held_by(address) = 'Leaks.chain'");
+  assert_string_equal(
+      query(dump, format_text("SELECT sum(skipped + 1) FROM root_path(%s) WHERE class = 'Leaks$Link'", last)),
+      query(dump,
+            "SELECT count(*) FROM objects WHERE class = 'Leaks$Link' AND held_by(address) = 'Leaks.chain'"));
+  assert_string_equal(text_at(cjmat_json("inspect", dump, last), "object.0.held_by"), "Leaks.chain");
+  assert_contains(cjmat("path", dump, last), " more objects");
+}
+
+TEST(a_queue_without_a_count_is_counted) {
+  assert_string_equal(
+      text_at(cjmat_json("inspect", leak_dump("long-queue"), "Leaks.uncounted"), "object.0.value"),
+      "50,000 elements");
+}
+
+TEST(loaders_of_generated_classes_are_a_suspect_together) {
+  json_t *suspect = json_at(cjmat_json(leak_dump("scripts")), "suspects.0");
+  assert_contains(text_at(suspect, "description"), "Leaks.plugins keeps 150 class loaders alive");
+  assert_string_equal(text_at(cjmat_json("loaders", leak_dump("scripts")), "loaders.0.state"), "generated");
 }
 
 TEST(a_thread_local_in_a_pool_is_named_after_its_field) {
@@ -108,6 +135,9 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_collection_caught_in_an_insertion_is_one_suspect_under_its_field),
       cmocka_unit_test(a_long_chain_has_a_head_and_a_length),
+      cmocka_unit_test(the_far_end_of_a_chain_has_an_owner_and_a_path_of_the_right_length),
+      cmocka_unit_test(a_queue_without_a_count_is_counted),
+      cmocka_unit_test(loaders_of_generated_classes_are_a_suspect_together),
       cmocka_unit_test(a_thread_local_in_a_pool_is_named_after_its_field),
       cmocka_unit_test(closed_class_loaders_are_named_with_what_pins_them),
       cmocka_unit_test(direct_buffers_count_by_their_memory_outside_the_heap),

@@ -1,3 +1,5 @@
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.lang.ref.SoftReference;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -12,10 +14,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.locks.LockSupport;
 
 /** Leaks in the way that its argument names, until memory runs out or, for some, until it has dumped itself. */
 public class Leaks {
@@ -26,6 +30,7 @@ public class Leaks {
     static final Set<String> set = new HashSet<>();
     static final List<String> linked = new LinkedList<>();
     static final LinkedBlockingQueue<String> queue = new LinkedBlockingQueue<>();
+    static final ConcurrentLinkedQueue<Integer> uncounted = new ConcurrentLinkedQueue<>();
     static final List<byte[]> first = new ArrayList<>(), second = new LinkedList<>();
     static final ThreadLocal<List<byte[]>> BUFFERS = ThreadLocal.withInitial(ArrayList::new);
     static final StringBuilder log = new StringBuilder();
@@ -34,6 +39,7 @@ public class Leaks {
     static SoftReference<List<byte[]>> soft;
     static Link chain;
     static Registry registry = new Registry();
+    static ExecutorService mailer;
 
     static final class Link {
         Link next, previous;
@@ -109,6 +115,30 @@ public class Leaks {
         }
     }
 
+    /** The pool's own thread is a shorter way to its queue than the program's field, which holds only a wrapper. */
+    static void outrunExecutor() {
+        mailer = Executors.newSingleThreadExecutor();
+        mailer.execute(() -> {
+            for (;;) LockSupport.park();
+        });
+        for (;;) mailer.execute(new Session()::hashCode);
+    }
+
+    /** Each loader defines a class of another name, as a script engine's do. */
+    static void compileScripts() throws Exception {
+        byte[] template = Leaks.class.getResourceAsStream("Script000.class").readAllBytes();
+        for (int i = 100; i < 250; i++) {
+            String name = "Script" + i;
+            byte[] code = new String(template, ISO_8859_1).replace("Script000", name).getBytes(ISO_8859_1);
+            new ClassLoader() {
+                {
+                    plugins.add(defineClass(name, code, 0, code.length));
+                    Class.forName(name, true, this);
+                }
+            };
+        }
+    }
+
     static void fillSoftly() {
         List<byte[]> cache = new ArrayList<>();
         for (int i = 0; i < 5000; i++) cache.add(new byte[1000]);
@@ -152,10 +182,19 @@ public class Leaks {
             case "direct" -> {
                 for (int i = 0; i < 400; i++) direct.add(ByteBuffer.allocateDirect(64 << 10).slice());
             }
+            case "executor" -> outrunExecutor();
+            case "scripts" -> compileScripts();
+            case "long-queue" -> {
+                for (int i = 0; i < 50_000; i++) uncounted.add(i);
+            }
             case "soft" -> fillSoftly();
             case "healthy" -> hash.put(1, "one");
             default -> throw new IllegalArgumentException(args[0]);
         }
         Dumper.dump(args[1]);
     }
+}
+
+class Script000 {
+    static final byte[] TABLE = new byte[30_000];
 }

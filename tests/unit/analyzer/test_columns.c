@@ -19,7 +19,7 @@ static void write_random_column(Database *database, const char *name) {
       values[i] = base + ((i * slope + (bits ? random_next(&random) >> (64 - bits) : 0)) << shift);
     }
   }
-  require(database_create(database, scratch_path(name)));
+  require(database_create(database, scratch_path(name), true));
   tables_create(database);
   columns_write(database, &(pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER, 2,
                 &(ColumnSource){COLUMN_ADDRESS, column_fill_u64, values, COUNT}, 1);
@@ -37,23 +37,22 @@ TEST(any_values_come_back_even_without_room_to_cache_them) {
   assert_true(database_close(&database));
 }
 
-TEST(a_chunk_in_the_wrong_place_fails_the_database) {
+TEST(a_missing_chunk_fails_the_database) {
   Database database;
   Columns columns;
   write_random_column(&database, "moved.db");
-  database_execute(
-      &database, "DELETE FROM cj_chunks WHERE number = 0; UPDATE cj_chunks SET number = 0 WHERE number = 1");
+  database_execute(&database, "DELETE FROM cj_chunks WHERE number = 0");
   columns_open(&columns, &database, GIB);
   assert_int_equal(column_get(&columns, COLUMN_ADDRESS, 5), 0);
   columns_close(&columns);
   assert_false(database_close(&database));
-  assert_contains(database.error.message, "checksum");
+  assert_contains(database.error.message, "missing");
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_values_come_back_even_without_room_to_cache_them),
-      cmocka_unit_test(a_chunk_in_the_wrong_place_fails_the_database),
+      cmocka_unit_test(a_missing_chunk_fails_the_database),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
