@@ -30,10 +30,26 @@ TEST(cjdb_runs_the_installed_vm) {
   assert_contains(outcome.out, "/a prefix/bin/cjvm");
 }
 
+TEST(each_program_has_a_manual_page_and_completes_its_options) {
+  static const char *const cases[][3] = {{"cjvm", "--add-mod", "--add-modules\n"},
+                                         {"cjdb", "--bat", "--batch\n"},
+                                         {"cjmat", "--form", "--format\n"}};
+  const char *script = "source \"a prefix/share/bash-completion/completions/$0\";"
+                       "COMP_WORDS=($0 $1) COMP_CWORD=1 COMP_LINE=\"$0 $1\" COMP_POINT=99;"
+                       "_$0 \"a prefix/bin/$0\"; echo \"${COMPREPLY[0]}\"";
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    const char *program = cases[i][0];
+    assert_contains(read_text(scratch_path(format_text("a prefix/share/man/man1/%s.1", program))),
+                    ".SH EXAMPLES");
+    assert_string_equal(run("bash", "-c", script, program, cases[i][1]).out, cases[i][2]);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(cjvm_dumps_a_leak_that_cjmat_finds),
       cmocka_unit_test(cjdb_runs_the_installed_vm),
+      cmocka_unit_test(each_program_has_a_manual_page_and_completes_its_options),
   };
   return cmocka_run_group_tests(tests, install, NULL);
 }
