@@ -226,13 +226,14 @@ bool resolve_catch(Debugger *debugger, Breakpoint *breakpoint, const char *text,
   *spec = (Spec){.text = arena_strdup(&breakpoint->arena, text)};
   if (!*text) return true;
   spec->class_name = spec->text;
-  Candidates candidates = find_candidates(debugger, spec);
-  bool may_be_thrown = !candidates.types.count;
-  vec_each (type, &candidates.types)
-    may_be_thrown |= !(*type)->target || type_extends(*type, SIGNATURE_THROWABLE);
+  // Here a name means the JDK's class as well, since a missed exception would go unnoticed.
+  Types candidates = {0};
+  resolve_types(debugger, spec, &candidates);
+  bool may_be_thrown = !candidates.count;
+  vec_each (type, &candidates) may_be_thrown |= !(*type)->target || type_extends(*type, SIGNATURE_THROWABLE);
   // Most of the JDK's exceptions are loaded only when first thrown.
-  const char *doubt = candidates.types.count ? NULL : doubt_about_class(debugger, spec);
+  const char *doubt = candidates.count ? NULL : doubt_about_class(debugger, spec);
   if (doubt && text_ends_with(doubt, "?")) resolution->doubt = doubt;
-  vec_destroy(&candidates.types);
+  vec_destroy(&candidates);
   return may_be_thrown || error_set(&debugger->error, "%s is not an exception", text);
 }
