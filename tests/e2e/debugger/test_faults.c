@@ -11,6 +11,9 @@
 #include <signal.h>
 #include <sys/socket.h>
 
+// A shell command. The signal takes a moment to reach each thread.
+#define FREEZE_VM "kill -STOP $vm; while grep -qv ') T ' /proc/$vm/task/*/stat; do sleep 0.01; done"
+
 // Stands between cjdb and a VM, and hangs up on both after so many requests.
 typedef struct Proxy {
   int listener, port;
@@ -117,7 +120,7 @@ TEST(silence_is_reported) {
   Ticker ticker = start_ticker(&ON_CJVM, "n");
   Terminal frozen =
       terminal_run("env", "NO_COLOR=1", CJDB, "--attach", ticker.address, "-ex",
-                   format_text("shell kill -STOP %d", ticker.terminal.pid), "-ex", "info deadlocks");
+                   format_text("shell vm=%d; " FREEZE_VM, ticker.terminal.pid), "-ex", "info deadlocks");
   terminal_expect(&before, "the other side says nothing");
   terminal_expect(&after, "The VM shook hands but does not answer");
   assert_int_equal(terminal_finish(&before) + terminal_finish(&after), 4);
@@ -140,8 +143,6 @@ TEST_ON_BOTH(a_program_may_be_killed_during_any_command) {
   static const char *const COMMANDS[] = {
       "next", "print stock", "print price(1)", "info locks", "dump heap killed.hprof", "info leaks"};
   for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
-    const char *freeze = "shell vm=$(cut -d' ' -f1 /proc/$PPID/task/$PPID/children); kill -STOP $vm; (sleep "
-                         "0.2; kill -KILL $vm) &";
     Outcome outcome = run_batch(vm, "-ex", "break Shop.total", "-ex", "run", "-ex", freeze, "-ex",
                                 COMMANDS[i], "-ex", "print 1", "Shop");
     assert_contains(outcome.out, "[Program was killed by SIGKILL]\n$1 = 1\n");
