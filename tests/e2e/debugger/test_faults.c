@@ -140,6 +140,8 @@ TEST(silence_is_reported) {
 
 // The program is frozen, so the command is certain to be under way when it is killed.
 TEST_ON_BOTH(a_program_may_be_killed_during_any_command) {
+  const char *freeze = "shell vm=$(cut -d' ' -f1 /proc/$PPID/task/$PPID/children); " FREEZE_VM
+                       "; (sleep 0.2; kill -KILL $vm) &";
   static const char *const COMMANDS[] = {
       "next", "print stock", "print price(1)", "info locks", "dump heap killed.hprof", "info leaks"};
   for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
