@@ -20,13 +20,13 @@ static void mark_linked(Thread *t, Class *cls) {
   {
     LOCK_SCOPE(&state_lock);
     if (cls->state != CLASS_LOADED) return;
-    cls->initializer = prepared ? t : NULL;
+    store_relaxed(&cls->initializer, prepared ? t : NULL);
     store_release(&cls->state, CLASS_LINKED);
   }
   if (!prepared) return;
   prepared(t, cls);
   LOCK_SCOPE(&state_lock);
-  if (cls->initializer == t) cls->initializer = NULL;
+  if (cls->initializer == t) store_relaxed(&cls->initializer, NULL);
   condition_broadcast(&state_changed);
 }
 
@@ -55,7 +55,7 @@ static ClassState claim(Thread *t, Class *cls) {
     ClassState state = cls->state;
     bool must_wait = is_initializing_elsewhere(t, cls);
     if (state == CLASS_LINKED && !must_wait) {
-      cls->initializer = t;
+      store_relaxed(&cls->initializer, t);
       store_release(&cls->state, CLASS_INITIALIZING);
     }
     mutex_unlock(&state_lock);
@@ -69,7 +69,7 @@ static ClassState claim(Thread *t, Class *cls) {
 static void finish(Class *cls, ClassState state) {
   LOCK_SCOPE(&state_lock);
   store_release(&cls->state, state);
-  cls->initializer = NULL;
+  store_relaxed(&cls->initializer, NULL);
   condition_broadcast(&state_changed);
 }
 
