@@ -65,15 +65,15 @@ static int compare_threads(const void *left, const void *right) {
 }
 
 // The JVM puts the error's constructor on top of that thread's stack.
-static const JavaThread *find_out_of_memory(Heap *heap, const Threads *threads) {
+static JavaThread *find_out_of_memory(Heap *heap, JavaThread *threads, size_t count) {
   sqlite3_stmt *query = database_prepare(
       &heap->database,
       "SELECT serial FROM cj_traces WHERE CAST(substr(locations, 2, 12) AS INTEGER) IN"
       " (SELECT id FROM cj_locations WHERE class = 'java.lang.OutOfMemoryError' AND method = '<init>')");
-  const JavaThread *found = NULL;
+  JavaThread *found = NULL;
   while (!found && database_step(&heap->database, query)) {
-    for (size_t i = 0; i < threads->count; i++) {
-      if (threads->items[i].trace_serial == sqlite3_column_int64(query, 0)) found = &threads->items[i];
+    for (size_t i = 0; i < count; i++) {
+      if (threads[i].trace_serial == sqlite3_column_int64(query, 0)) found = &threads[i];
     }
   }
   sqlite3_finalize(query);
@@ -90,9 +90,15 @@ const Threads *threads_of(Analysis *analysis) {
   }
   vec_destroy(&objects);
   vec_sort(&found, compare_threads);
+  JavaThread *failed = find_out_of_memory(analysis->heap, found.items, found.count);
+  if (failed) {
+    JavaThread first = *failed;
+    memmove(found.items + 1, found.items, (size_t)(failed - found.items) * sizeof first);
+    found.items[0] = first;
+  }
   Threads *threads = analysis->threads = arena_new(&analysis->arena, Threads);
   threads->count = found.count;
   threads->items = vec_into_arena(&found, &analysis->arena);
-  threads->out_of_memory = find_out_of_memory(analysis->heap, threads);
+  threads->out_of_memory = failed ? threads->items : NULL;
   return threads;
 }

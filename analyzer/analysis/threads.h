@@ -12,7 +12,7 @@ typedef struct JavaThread {
 } JavaThread;
 
 typedef struct Threads {
-  const JavaThread *items; // Those that retain most come first.
+  const JavaThread *items; // The one that ran out of memory comes first, and then those that retain most.
   size_t count;
   const JavaThread *out_of_memory; // The one that was throwing an OutOfMemoryError, or NULL.
 } Threads;

@@ -75,8 +75,13 @@ static bool show_object(Page *page) {
   if (!page_target(page, &target)) return false;
   if (target.object == NO_OBJECT) return show_class(page);
   Position position = heap_position(page->analysis->heap, target.object);
+  if (position)
+    output_markup(page->out,
+                  "<p><a href=#why>Why it is alive</a> &middot; <a href=#what>What it keeps alive</a></p>");
   if (!view_inspect(page) || !position) return !position;
+  output_markup(page->out, "<a id=why></a>");
   if (!show_picture(page, "Why it is alive") || !view_path(page)) return false;
+  output_markup(page->out, "<a id=what></a>");
   output_heading(page->out, "What it keeps alive");
   if (tree_end(page->analysis->heap, position) > position + 1) html_treemap(page, position);
   return view_dominators(page);

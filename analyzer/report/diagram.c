@@ -49,7 +49,7 @@ static void begin_drawing(Drawing *drawing, const char *direction) {
   buffer_printf(drawing->dot,
                 "digraph heap {\n  graph [rankdir=%s ranksep=0.28 nodesep=0.3 pad=0.15 bgcolor=white]\n"
                 "  node [shape=box style=\"rounded,filled\" fontname=\"DejaVu Sans\" fontsize=11 "
-                "margin=\"0.16,0.07\" height=0.3]\n"
+                "margin=\"0.24,0.07\" height=0.3]\n"
                 "  edge [fontname=\"DejaVu Sans\" fontsize=10 color=\"#52606d\" arrowsize=0.7]\n",
                 direction);
 }
@@ -83,16 +83,19 @@ static void put_arrow(Drawing *drawing, int from, int to, const char *label, con
   buffer_puts(drawing->dot, "]\n");
 }
 
-static const char *size_line(Drawing *drawing, uint64_t bytes) {
+static const char *size_line(Drawing *drawing, const char *verb, uint64_t bytes) {
   Arena *arena = &drawing->page->arena;
-  return arena_printf(arena, "retains %s (%s)", bytes_text(arena, bytes),
+  return arena_printf(arena, "%s %s (%s)", verb, bytes_text(arena, bytes),
                       percent_text(arena, page_share(drawing->page, bytes).real));
 }
 
 static int put_object(Drawing *drawing, const Object *object, uint64_t retained_bytes, const char *style,
                       const char *caption) {
   int box = begin_box(drawing, style);
-  const char *detail = page_describe(drawing->page, object), *size = size_line(drawing, retained_bytes);
+  // A suspect also counts what it shares with local variables or other holders.
+  bool alone = retained_bytes == heap_retained(drawing->page->analysis->heap, object->id);
+  const char *detail = page_describe(drawing->page, object),
+             *size = size_line(drawing, alone ? "retains" : "holds", retained_bytes);
   put_line(drawing, CAPTION, caption);
   put_line(drawing, BOLD, object_title(object, &drawing->page->arena));
   put_line(drawing, NORMAL, detail);
@@ -225,7 +228,7 @@ static void put_subtree(Drawing *drawing, int from, Position parent, unsigned le
                            ? counted(arena, tree_end(heap, parent) - parent - 1, "object", "objects")
                            : counted(arena, rest, "smaller object", "smaller objects");
     put_arrow(drawing, from, drawing->boxes, NULL, "style=dashed");
-    put_folded(drawing, text, size_line(drawing, rest_bytes));
+    put_folded(drawing, text, size_line(drawing, "retains", rest_bytes));
   }
   children_destroy(&children);
 }

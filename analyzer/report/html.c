@@ -66,11 +66,13 @@ static bool show_suspect(Page *page, const Suspect *suspect, size_t number, bool
   }
   output_markup(page->out, arena_printf(&page->arena, "<section id=suspect-%zu>", number));
   output_heading(page->out, "Suspect %zu: %s", number, suspect->owner->label);
-  output_note(
-      page->out,
-      "Java frees an object once nothing refers to it. This chain of references leads to the memory from a"
-      " GC root, something that is always alive. Cut the chain, or stop adding at its end, and the memory is "
-      "freed.");
+  if (number == 1) {
+    output_note(
+        page->out,
+        "Java frees an object once nothing refers to it. This chain of references leads to the memory from"
+        " a GC root, something that is always alive. Cut the chain, or stop adding at its end, and the"
+        " memory is freed.");
+  }
   output_markup(page->out, "<div class=columns>");
   embed_svg(page, buffer_text(&svg));
   output_markup(page->out, "<div>");

@@ -89,6 +89,26 @@ static void show_dominator(Page *page, Position position, unsigned depth) {
              cell_address(object.address));
 }
 
+static void show_sum(Page *page, unsigned depth, const char *text, uint64_t retained_bytes) {
+  output_row(page->out, cell_integer(depth), cell_text(text), cell_null(), cell_null(),
+             cell_bytes(retained_bytes), page_share(page, retained_bytes), cell_null());
+}
+
+// The children without a row of their own: by class where that makes `floor_bytes`, and then all the others.
+static void show_rest(Page *page, const Children *children, unsigned depth, uint64_t count, uint64_t bytes,
+                      uint64_t floor_bytes) {
+  Arena *arena = &page->arena;
+  vec_each (group, &children->groups) {
+    if (group->count < 2 || group->retained_bytes <= floor_bytes) continue;
+    const JavaClass *class = page->analysis->heap->classes.all.items[group->class_number];
+    show_sum(page, depth, arena_printf(arena, "... %s of %s", count_text(arena, group->count), class->name),
+             group->retained_bytes);
+    count -= group->count;
+    bytes -= group->retained_bytes;
+  }
+  if (count) show_sum(page, depth, arena_printf(arena, "... %s more", count_text(arena, count)), bytes);
+}
+
 // Only children that retain `floor_bytes` are opened, and only their largest shown, so a deep tree stays
 // short.
 static void show_children(Page *page, Position parent, unsigned depth, unsigned levels, size_t limit,
@@ -102,6 +122,7 @@ static void show_children(Page *page, Position parent, unsigned depth, unsigned 
   vec_each (child, &children.largest) {
     if (is_nested && child > children.largest.items && child->retained_bytes < floor_bytes / 10) break;
     show_dominator(page, child->position, depth);
+    children_ungroup(heap, &children, child);
     more--;
     rest_bytes -= child->retained_bytes;
     if (levels > 1 && child->retained_bytes >= floor_bytes) {
@@ -109,11 +130,7 @@ static void show_children(Page *page, Position parent, unsigned depth, unsigned 
     }
   }
 
-  if (more && output_is_for_people(page->out)) {
-    output_row(page->out, cell_integer(depth),
-               cell_text(arena_printf(&page->arena, "... %s more", count_text(&page->arena, more))),
-               cell_null(), cell_null(), cell_bytes(rest_bytes), page_share(page, rest_bytes), cell_null());
-  }
+  if (output_is_for_people(page->out)) show_rest(page, &children, depth, more, rest_bytes, 5 * floor_bytes);
   children_destroy(&children);
 }
 

@@ -41,10 +41,7 @@ static void add_children(Treemap *map, json_t *list, Position parent, int level,
     const JavaClass *class = tree_class(heap, child->position);
     bool repeated = parent && class == tree_class(heap, parent);
     json_array_append_new(list, object_json(map, child->position, level + 1, repeated ? repeats + 1 : 0));
-    vec_each (group, &children.groups) {
-      if (group->class_number == class->number)
-        *group = (ChildGroup){group->retained_bytes - child->retained_bytes, class->number, group->count - 1};
-    }
+    children_ungroup(heap, &children, child);
   }
   add_groups(map, list, &children);
   children_destroy(&children);

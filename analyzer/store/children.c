@@ -58,6 +58,14 @@ Children heap_children(Heap *heap, Position parent, size_t limit) {
   return count_children(heap, parent, limit);
 }
 
+void children_ungroup(Heap *heap, Children *children, const Ranked *child) {
+  vec_each (group, &children->groups) {
+    if (group->class_number != tree_class(heap, child->position)->number) continue;
+    group->retained_bytes -= child->retained_bytes;
+    group->count--;
+  }
+}
+
 void children_destroy(Children *children) {
   vec_destroy(&children->largest);
   vec_destroy(&children->groups);

@@ -18,6 +18,8 @@ typedef struct Children {
 
 // Each list has at most `limit` entries.
 Children heap_children(Heap *heap, Position parent, size_t limit);
+// Takes one of the largest out of its group.
+void children_ungroup(Heap *heap, Children *children, const Ranked *child);
 void children_destroy(Children *children);
 
 void children_save(Heap *heap, const Numbers *wide_positions);

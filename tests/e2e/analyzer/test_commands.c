@@ -92,6 +92,7 @@ TEST(histograms_agree_with_each_other) {
   assert_contains(cjmat("histogram", DUMP, "--by", "loader"), "<boot loader>");
   assert_string_equal(text_at(cjmat_json("dominators", DUMP, "Specimens.orders"), "1.object"),
                       "Specimens$Order");
+  assert_contains(cjmat("dominators", DUMP, "Specimens.orders", "-n", "5"), "... 1,995 of Specimens$Order");
   assert_int_equal(integer_at(cjmat_json("retained", DUMP, "Specimens.order"), "0.objects"), 1);
   assert_string_equal(text_at(cjmat_json("instances", DUMP, "Order"), "5.held_by"), "Specimens.orders");
 }

@@ -113,6 +113,8 @@ TEST(the_report_leads_with_the_answer_and_is_the_same_every_time) {
   assert_ptr_equal(strstr(report, "Suspect 1: The static field Leaks.tree holds"), report);
   assert_contains(report, "OutOfMemoryError was thrown on thread \"main\", in Leaks.fill(Leaks.java:");
   assert_contains(report, "GC root");
+  assert_string_equal(text_at(cjmat_json("threads", leak_dump("thread-local")), "threads.0.note"),
+                      "ran out of memory");
   assert_contains(read_text(scratch_path("tree.cjmat/suspect-1.dot")), "accumulation point");
   assert_contains(read_text(scratch_path("tree.cjmat/suspect-1.svg")), "java.util.TreeMap");
   assert_string_equal(cjmat(leak_dump("shared"), "-f", "json"),
