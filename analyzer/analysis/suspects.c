@@ -137,7 +137,9 @@ static void recognise_chain(Analysis *analysis, Suspect *suspect) {
 }
 
 static bool is_harmless(Analysis *analysis, const Suspect *suspect, bool is_first) {
-  if (suspect->kind == SUSPECT_LOADERS || (is_first && threads_of(analysis)->out_of_memory)) return false;
+  // A dump that was cut off has lost its threads, and the links that would show how large a leak is.
+  bool in_trouble = threads_of(analysis)->out_of_memory || analysis->heap->summary.truncated;
+  if (suspect->kind == SUSPECT_LOADERS || (is_first && in_trouble)) return false;
   uint64_t users_bytes = 0;
   for (size_t i = 0; i < suspect->contents.class_count; i++) {
     if (!(suspect->contents.classes[i].class->traits & TRAIT_LIBRARY))

@@ -2,7 +2,9 @@
 #include "analyzer/cli/checks.h"
 #include "analyzer/cli/commands.h"
 #include "analyzer/cli/meter.h"
+#include "analyzer/report/diagram.h"
 #include "analyzer/store/folder.h"
+#include "common/io.h"
 
 #include <jansson.h>
 #include <malloc.h>
@@ -11,27 +13,35 @@
 
 typedef enum Status { SUCCESS, CHECK_FAILED, FAILURE } Status;
 
+static void give_up(const char *message) {
+  write_all(STDERR_FILENO, message, strlen(message));
+  _exit(FAILURE);
+}
+
+static void on_ending(void) {
+  drafts_abandon();
+  if (diagram_is_rendering())
+    give_up("cjmat: Graphviz failed, probably for lack of memory; there is no diagram or report\n");
+}
+
 static void on_fatal_signal(int number) {
   drafts_abandon();
-  if (number == SIGBUS) {
-    static const char message[] =
-        "cjmat: the dump or a work file was shortened while in use, or its disk failed\n";
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(FAILURE);
-  }
+  if (number == SIGBUS)
+    give_up("cjmat: the dump or a work file was shortened while in use, or its disk failed\n");
+  if (number == SIGSEGV || number == SIGABRT || number == SIGTRAP) on_ending();
   raise(number);
 }
 
 static void handle_signals(void) {
-  static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGBUS};
+  static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGBUS, SIGSEGV, SIGABRT, SIGTRAP};
   for (size_t i = 0; i < COUNT_OF(fatal); i++) {
     struct sigaction before;
     sigaction(fatal[i], NULL, &before);
-    if (before.sa_handler == SIG_IGN) continue; // As under nohup.
+    if (before.sa_handler != SIG_DFL) continue; // As under nohup, or a sanitizer.
     sigaction(fatal[i], &(struct sigaction){.sa_handler = on_fatal_signal, .sa_flags = SA_RESETHAND}, NULL);
   }
   signal(SIGXFSZ, SIG_IGN); // A limit on file size is then an error like a full disk.
-  atexit(drafts_abandon);
+  atexit(on_ending);
 }
 
 static void *allocate_for_sqlite(int size_bytes) { return xmalloc((size_t)size_bytes); }

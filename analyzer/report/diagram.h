@@ -12,5 +12,7 @@ bool diagram_of_target(Page *page, Buffer *dot);
 
 // `format` is svg, png, pdf or dot. Appends the picture.
 bool diagram_render(const char *dot, const char *format, Buffer *picture, Error *error);
+// Whether Graphviz is at work. It and its libraries crash or exit when memory runs out. For a signal handler.
+bool diagram_is_rendering(void);
 // Draws the page's target into a file, whose extension is the format.
 bool diagram_save_target(Page *page, const char *path);

@@ -21,6 +21,10 @@ void show_verdict(Page *page) {
   const char *out_of_memory = out_of_memory_sentence(page->analysis, &page->arena);
   if (out_of_memory) output_note(page->out, "%s", out_of_memory);
   if (suspects_of(page->analysis)->count) return;
+  if (page->analysis->heap->summary.truncated) {
+    output_note(page->out, "Too much is missing to name a leak. The largest classes may still point to one.");
+    return;
+  }
   output_note(page->out,
               "Nothing looks like a leak: no part of the program holds an unusual share of this %s heap.",
               bytes_text(&page->arena, page->analysis->heap->summary.bytes));

@@ -17,6 +17,10 @@ static void __lsan_disable(void) {}
 static void __lsan_enable(void) {}
 #endif
 
+static atomic_bool rendering;
+
+bool diagram_is_rendering(void) { return rendering; }
+
 static bool draw(const char *dot, const char *format, FILE *file) {
   static GVC_t *context;
   if (!context) context = gvContext();
@@ -42,10 +46,12 @@ bool diagram_render(const char *dot, const char *format, Buffer *picture, Error 
   size_t size_bytes = 0;
   FILE *file = open_memstream(&data, &size_bytes);
   __lsan_disable();
+  rendering = true;
   bool ok = file && draw(dot, format, file);
+  rendering = false;
   __lsan_enable();
-  if (file) fclose(file);
-  buffer_append(picture, data, size_bytes);
+  if (file && (ferror(file) | fclose(file) || !data)) ok = false;
+  if (ok) buffer_append(picture, data, size_bytes);
   free(data);
   return ok || error_set(error, "Graphviz could not draw the diagram as %s", format);
 }

@@ -172,7 +172,7 @@ bool report_write_files(Analysis *analysis, Query query, Error *error) {
   bool ok = show_report(&page, true);
   html_end(&page);
   output_finish(&out);
-  fclose(out.file);
+  if (ferror(out.file) | fclose(out.file) || !html) ok = error_set(error, "out of memory for the report");
   ok = ok && heap_check(analysis->heap, error) &&
        draft_write_file(arena_printf(&page.arena, "%s/report.html", analysis->heap->folder), html, size_bytes,
                         error);

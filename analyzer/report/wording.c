@@ -64,6 +64,15 @@ static const char *loaders_explanation(Analysis *analysis, const Suspect *suspec
                       counted(arena, loader_at(analysis, suspect->point.id).class_count, "class", "classes"));
 }
 
+static const char *group_explanation(Analysis *analysis, const Suspect *suspect, Arena *arena) {
+  const char *spread = arena_printf(arena, "The memory is spread over %s instances of %s.",
+                                    count_text(arena, suspect->members), suspect->member_class->name);
+  bool is_member = suspect->member_class == suspect->point.class;
+  if (is_member && !object_detail(analysis, &suspect->point, arena)) return spread;
+  return arena_printf(arena, "%s The largest %s %s.", spread, is_member ? "is" : "has it in",
+                      point_phrase(analysis, &suspect->point, arena));
+}
+
 static const char *whereabouts(Analysis *analysis, const Suspect *suspect, Arena *arena) {
   const char *members = count_text(arena, suspect->members),
              *point = point_phrase(analysis, &suspect->point, arena);
@@ -74,10 +83,7 @@ static const char *whereabouts(Analysis *analysis, const Suspect *suspect, Arena
                         text_equals(suspect->point.class->name, "java.lang.ref.Finalizer")
                             ? ": finalizers are not keeping up"
                             : "");
-  case SUSPECT_GROUP:
-    return arena_printf(arena, "The memory is spread over %s instances of %s. The largest %s %s.", members,
-                        suspect->member_class->name,
-                        suspect->member_class == suspect->point.class ? "is" : "has it in", point);
+  case SUSPECT_GROUP: return group_explanation(analysis, suspect, arena);
   case SUSPECT_LOADERS: return loaders_explanation(analysis, suspect, arena);
   case SUSPECT_OFF_HEAP:
     return arena_printf(arena, "The memory belongs to %s, and is freed only when they are collected.",

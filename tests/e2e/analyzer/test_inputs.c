@@ -92,6 +92,8 @@ TEST(a_dump_that_was_cut_off_is_analysed_and_said_to_be_so) {
   check_is_truncated(scratch_write("zeros.hprof", data, size_bytes), SAMPLE_ITEMS / 2);
   data = read_bytes(write_sample("whole.gz", (Sample){.gzip_blocks = true}), &size_bytes);
   check_is_truncated(scratch_write("half.gz", data, size_bytes * 2 / 3), SAMPLE_ITEMS);
+  assert_status(run("sh", "-c", "gzip -c whole.hprof > one.gz && truncate -s -3000 one.gz"), 0);
+  check_is_truncated("one.gz", SAMPLE_ITEMS);
 }
 
 TEST(a_real_dump_without_its_roots_still_names_the_leak) {
@@ -100,6 +102,7 @@ TEST(a_real_dump_without_its_roots_still_names_the_leak) {
   const char *path = scratch_write("rootless.hprof", data, size_bytes - 20000);
   check_is_truncated(path, 100000);
   assert_string_equal(text_at(cjmat_json(path), "suspects.0.held_by"), "Leaks.hash");
+  assert_lacks(cjmat(scratch_write("third.hprof", data, size_bytes / 3)), "Nothing looks like a leak");
 }
 
 TEST(a_cut_at_any_byte_is_noticed) {
