@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libdeflate.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,23 +15,26 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { MEMBERS_AT_ONCE = 64, MAX_BLOCK_BYTES = 4 << 20, STREAM_BYTES = 1 << 20, COMMENT_OFFSET = 10 };
+enum { MEMBERS_AT_ONCE = 32, MAX_BLOCK_BYTES = 4 << 20, STREAM_BYTES = 1 << 20, COMMENT_OFFSET = 10 };
 
 typedef struct Member {
   size_t begin, end; // In the compressed file. `end` is 0 unless a whole member was inflated.
   uint8_t *block;
   size_t block_bytes;
-  off_t out_offset;
 } Member;
+
+typedef struct Batch {
+  size_t count;
+  Member members[MEMBERS_AT_ONCE];
+} Batch;
 
 typedef struct Inflation {
   const uint8_t *data;
   size_t size_bytes, max_block_bytes;
   size_t done_bytes;
   int out_fd;
-  off_t out_bytes;
-  atomic_int write_failure;
-  Member members[MEMBERS_AT_ONCE];
+  int write_failure;
+  Batch inflating, writing;
 } Inflation;
 
 // The block size that the first member's comment states, or 0.
@@ -46,7 +48,7 @@ static size_t stated_block_bytes(int fd) {
   return block_bytes <= MAX_BLOCK_BYTES ? block_bytes : 0;
 }
 
-static size_t find_candidates(Inflation *job) {
+static void find_candidates(Inflation *job) {
   static const char start[] = GZIP_MAGIC "\x08";
   enum { UNUSUAL_FLAGS = 0xef }; // All but "has a comment".
   size_t count = 0;
@@ -54,14 +56,13 @@ static size_t find_candidates(Inflation *job) {
   for (const uint8_t *at = job->data + job->done_bytes; count < MEMBERS_AT_ONCE && end - at > 3; at++) {
     at = memchr(at, start[0], (size_t)(end - at) - 3);
     if (!at) break;
-    if (memcmp(at, start, 3) == 0 && !(at[3] & UNUSUAL_FLAGS)) job->members[count++].begin = at - job->data;
+    if (memcmp(at, start, 3) == 0 && !(at[3] & UNUSUAL_FLAGS))
+      job->inflating.members[count++].begin = at - job->data;
   }
-  return count;
+  job->inflating.count = count;
 }
 
-static void inflate_member(void *context, size_t index) {
-  Inflation *job = context;
-  Member *member = &job->members[index];
+static void inflate_member(const Inflation *job, Member *member) {
   if (!member->block) member->block = xmalloc(job->max_block_bytes);
   struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
   size_t used_bytes;
@@ -73,28 +74,24 @@ static void inflate_member(void *context, size_t index) {
   libdeflate_free_decompressor(decompressor);
 }
 
-// Keeps the members that follow on from what is done, and gives each its place in the output.
-static void chain_members(Inflation *job, size_t count) {
-  for (Member *member = job->members; member < job->members + count; member++) {
+// Keeps the members that follow on from what is done.
+static void chain_members(Inflation *job) {
+  for (Member *member = job->inflating.members; member < job->inflating.members + job->inflating.count;
+       member++) {
     if (member->begin != job->done_bytes) member->end = 0;
-    if (!member->end) continue;
-    member->out_offset = job->out_bytes;
-    job->out_bytes += (off_t)member->block_bytes;
-    job->done_bytes = member->end;
+    if (member->end) job->done_bytes = member->end;
   }
 }
 
-static void write_member(void *context, size_t index) {
+// Writes to one file take turns in the kernel, so one task writes the last batch while the rest inflate the
+// next.
+static void write_or_inflate(void *context, size_t task) {
   Inflation *job = context;
-  const Member *member = &job->members[index];
-  for (size_t done = 0; member->end && done < member->block_bytes;) {
-    ssize_t count = pwrite(job->out_fd, member->block + done, member->block_bytes - done,
-                           member->out_offset + (off_t)done);
-    if (count < 0) {
+  if (task) inflate_member(job, &job->inflating.members[task - 1]);
+  for (size_t i = 0; !task && i < job->writing.count && !job->write_failure; i++) {
+    const Member *member = &job->writing.members[i];
+    if (member->end && !write_all(job->out_fd, member->block, member->block_bytes))
       job->write_failure = errno;
-      return;
-    }
-    done += (size_t)count;
   }
 }
 
@@ -108,16 +105,20 @@ static bool inflate_blocks(int in_fd, int out_fd, size_t block_bytes, Error *err
   job.data = mapping;
   for (size_t before = SIZE_MAX; before != job.done_bytes && !job.write_failure;) {
     before = job.done_bytes;
-    size_t count = find_candidates(&job);
-    parallel_for(count, inflate_member, &job);
-    chain_members(&job, count);
-    parallel_for(count, write_member, &job);
+    find_candidates(&job);
+    parallel_for(1 + job.inflating.count, write_or_inflate, &job);
+    chain_members(&job);
+    Batch written = job.writing;
+    job.writing = job.inflating;
+    job.inflating = written;
     madvise(mapping, job.done_bytes, MADV_DONTNEED);
   }
-  for (size_t i = 0; i < MEMBERS_AT_ONCE; i++) free(job.members[i].block);
+  for (size_t i = 0; i < MEMBERS_AT_ONCE; i++) {
+    free(job.inflating.members[i].block);
+    free(job.writing.members[i].block);
+  }
   munmap(mapping, job.size_bytes);
   lseek(in_fd, (off_t)job.done_bytes, SEEK_SET);
-  lseek(out_fd, job.out_bytes, SEEK_SET);
   errno = job.write_failure;
   return !errno || error_set_errno(error, "cannot write the unpacked dump");
 }

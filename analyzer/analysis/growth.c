@@ -1,6 +1,7 @@
 #include "analyzer/analysis/growth.h"
 
 #include "analyzer/analysis/ledger.h"
+#include "common/parallel.h"
 
 #include <ctype.h>
 
@@ -58,20 +59,26 @@ static void tally_classes(Tally *tally, const Heap *heap, int side) {
   }
 }
 
-static void tally_owners(Tally *tally, Analysis *analysis, int side) {
-  Heap *heap = analysis->heap;
-  Ledger ledger = {0};
-  for (Position position = 1; position < heap->position_count; position++) {
-    ledger_charge(analysis, &ledger, tree_object(heap, position), tree_shallow(heap, position));
-  }
-  vec_each (charge, &ledger) {
+typedef struct Side {
+  Analysis *analysis;
+  Ledger ledger;
+} Side;
+
+static void charge_all(void *sides, size_t index) {
+  Side *side = (Side *)sides + index;
+  Heap *heap = side->analysis->heap;
+  for (Position position = 1; position < heap->position_count; position++)
+    ledger_charge(side->analysis, &side->ledger, tree_object(heap, position), tree_shallow(heap, position));
+}
+
+static void tally_owners(Tally *tally, const Ledger *ledger, int side) {
+  vec_each (charge, ledger) {
     if (!charge->count) continue;
     Change *change = change_named(tally, charge->owner->label);
     change->objects[side] += (int64_t)charge->count;
     change->bytes[side] += (int64_t)charge->bytes;
     if (side) change->example = charge->example;
   }
-  vec_destroy(&ledger);
 }
 
 // A field that grew because there are more objects with that field is a symptom. The cause is what holds
@@ -98,9 +105,12 @@ static int compare_suspects(const void *left, const void *right) {
 
 Growth growth_between(Analysis *before, Analysis *after, Arena *arena) {
   Tally classes = {.arena = arena}, owners = {.arena = arena};
+  Side sides[] = {{.analysis = before}, {.analysis = after}};
+  parallel_for_on(before == after ? 1 : parallel_width(), COUNT_OF(sides), charge_all, sides);
   for (int side = 0; side <= 1; side++) {
-    tally_classes(&classes, (side ? after : before)->heap, side);
-    tally_owners(&owners, side ? after : before, side);
+    tally_classes(&classes, sides[side].analysis->heap, side);
+    tally_owners(&owners, &sides[side].ledger, side);
+    vec_destroy(&sides[side].ledger);
   }
   int64_t grown_bytes = 0;
   for (size_t i = 0; i < owners.changes.count; i++) {

@@ -91,10 +91,10 @@ const Threads *threads_of(Analysis *analysis) {
   vec_destroy(&objects);
   vec_sort(&found, compare_threads);
   JavaThread *failed = find_out_of_memory(analysis->heap, found.items, found.count);
-  if (failed) {
-    JavaThread first = *failed;
-    memmove(found.items + 1, found.items, (size_t)(failed - found.items) * sizeof first);
-    found.items[0] = first;
+  for (JavaThread *thread = failed; thread && thread > found.items; thread--) {
+    JavaThread before = thread[-1];
+    thread[-1] = *thread;
+    *thread = before;
   }
   Threads *threads = analysis->threads = arena_new(&analysis->arena, Threads);
   threads->count = found.count;

@@ -142,26 +142,32 @@ def time_pages(subject: Subject, runs: int) -> dict[str, float]:
             server.terminate()
 
 
-def time_gzip(shape: str, scale: float, plain: Timing, runs: int) -> None:
-    dump, _ = make_dump(shape, scale, suffix=".gz")
-    timings = {"plain": plain, "HotSpot's gzip": analyse(dump, runs),
-               "HotSpot's gzip, on one core": analyse(dump, runs, prefix=["taskset", "-c", "0"]),
-               "gzip -t, which only inflates": measure(["gzip", "-t", dump])}
-    print_table([dump.name, "seconds"], [[name, f"{timing.seconds:.2f}"] for name, timing in timings.items()])
-    dump.unlink()
+def time_gzip(shape: str, scale: float, plain: Path, runs: int) -> None:
+    packed, _ = make_dump(shape, scale, suffix=".gz")
+    rows = []
+    for cores, prefix in {"all": [], "one": ["taskset", "-c", "0"]}.items():
+        packed_seconds, plain_seconds = (analyse(dump, runs, prefix=prefix).seconds for dump in (packed, plain))
+        rows.append([cores, *(f"{seconds:.2f}" for seconds in (packed_seconds, plain_seconds,
+                                                               packed_seconds - plain_seconds))])
+    print_table([f"{packed.name}, cores", "main job, seconds", "without gzip", "unpacking"], rows)
+    packed.unlink()
 
 
 def print_questions(seconds_by_shape: dict[str, dict[str, float]]) -> None:
-    """The large shapes also show each time as a part of the main job's."""
+    """The large shapes also show each command's time as a part of the main job's."""
     def text(shape: str, name: str) -> str:
         seconds = seconds_by_shape[shape]
         if name not in seconds:
             return ""
-        part = f" (1/{seconds['main job'] / seconds[name]:.3g})" if shape in LARGE_SHAPES and name != "main job" else ""
-        return f"{seconds[name] * 1000:.0f}{part}"
+        millis, times = seconds[name] * 1000, seconds["main job"] / seconds[name]
+        time_text = f"{millis:.{int(millis < 10)}f}"
+        if shape not in LARGE_SHAPES or name == "main job" or name.startswith("page"):
+            return time_text
+        return f"{time_text} (1/{times:.{int(times < 10)}f})"
 
     names = dict.fromkeys(name for seconds in seconds_by_shape.values() for name in seconds)
-    print_table(["ms", *seconds_by_shape], [[name, *(text(shape, name) for shape in seconds_by_shape)] for name in names])
+    print_table(["ms", *seconds_by_shape],
+                [[name, *(text(shape, name) for shape in seconds_by_shape)] for name in names])
 
 
 def visualvm_command(limit_seconds: int) -> str:
@@ -205,8 +211,8 @@ def main(arguments: list[str]) -> None:
             subject = subject_of(dump, shape)
             seconds_by_shape[shape] |= (time_commands(subject, settings.runs) | time_pages(subject, settings.runs)
                                         | time_copies(subject, ["redact", "export"] if settings.export else ["redact"]))
-        dump.unlink()
         if settings.gzip:
-            time_gzip(shape, settings.scale, ours, settings.runs)
+            time_gzip(shape, settings.scale, dump, settings.runs)
+        dump.unlink()
         shutil.rmtree(folder_of(dump))
     print_questions(seconds_by_shape)
