@@ -41,8 +41,8 @@ CASES = {
         "print array", "print array[49999999] | print Shapes.array[49999999]", "print array[25000000]@100000",
         "info leaks", "*watch array[7]"]),
     "text": Case("A string of 50 million", ["text", "50000000"], [
-        "print text.length() | print Shapes.text.length()", "print text.equals(\"y\") | print Shapes.text.equals(\"y\")",
-        "print text | print Shapes.text"]),
+        "print text.length() | print Shapes.text.length()",
+        "print text.equals(\"y\") | print Shapes.text.equals(\"y\")", "print text | print Shapes.text"]),
     "map": Case("A million entries", ["map", "1000000"], [
         "print map", "print tree", "print chain", "print map.get(\"key 5\") | print Shapes.map.get(\"key 5\")",
         "print map[\"key 5\"]", "print tree[777777]", "print chain[999990]", "print -elements 100000 map",
