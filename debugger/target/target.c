@@ -3,7 +3,7 @@
 #include "common/text.h"
 #include "debugger/target/events.h"
 
-enum { MOST_OBJECTS_SEEN = 10000 };
+enum { MOST_OBJECTS_SEEN = 25000 };
 
 static bool read_version(Target *target) {
   Reply reply = link_call(&target->link, JDWP_VM_VERSION);
