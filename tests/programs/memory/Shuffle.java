@@ -109,7 +109,9 @@ public class Shuffle extends Thread {
         }
     }
 
-    public static void main(String[] args) throws InterruptedException {
+    public static void main(String[] args) throws Exception {
+        // Loading classes in several threads would show ThreadSanitizer the legal races of ConcurrentHashMap.
+        for (String name : new String[] {"Shuffle$Node", "Shuffle$Watch"}) Class.forName(name);
         Shuffle[] threads = new Shuffle[3];
         for (int i = 0; i < threads.length; i++) {
             threads[i] = new Shuffle(Long.parseLong(args[0]) * 10 + i, Integer.parseInt(args[1]), Integer.parseInt(args[2]));
