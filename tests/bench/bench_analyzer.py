@@ -145,7 +145,8 @@ def time_pages(subject: Subject, runs: int) -> dict[str, float]:
 def time_gzip(shape: str, scale: float, plain: Path, runs: int) -> None:
     packed, _ = make_dump(shape, scale, suffix=".gz")
     rows = []
-    for cores, prefix in {"all": [], "one": ["taskset", "-c", "0"]}.items():
+    prefixes: dict[str, Command] = {"all": [], "one": ["taskset", "-c", "0"]}
+    for cores, prefix in prefixes.items():
         packed_seconds, plain_seconds = (analyse(dump, runs, prefix=prefix).seconds for dump in (packed, plain))
         rows.append([cores, *(f"{seconds:.2f}" for seconds in (packed_seconds, plain_seconds,
                                                                packed_seconds - plain_seconds))])
