@@ -50,5 +50,8 @@ Analysis *open_with_meter(HeapOptions options, Error *error) {
   sem_post(&meter.done);
   if (shown) pthread_join(thread, NULL);
   sem_destroy(&meter.done);
+  if (analysis && analysis->heap->kept_older_database)
+    fputs("cjmat: heap.db has been rebuilt; the old one, with your changes, is heap-format-2.db beside it\n",
+          stderr);
   return analysis;
 }

@@ -24,6 +24,7 @@ typedef struct Summary {
 
 typedef struct Heap {
   const char *folder, *dump_path; // `dump_path` is the user's file, even if the dump was unpacked from it.
+  bool kept_older_database;       // This run has set one aside, since the user had changed it.
   Database database;
   HprofFile dump;
   Summary summary;

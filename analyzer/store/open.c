@@ -5,11 +5,13 @@
 #include "analyzer/store/folder.h"
 #include "analyzer/store/seal.h"
 #include "analyzer/store/tables.h"
+#include "common/bytes.h"
 #include "common/text.h"
 #include "heapdump/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -92,6 +94,27 @@ static int unpack(Heap *heap, int fd, Error *error) {
   return -1;
 }
 
+// Format 2 could be written to with other programs. cjmat made it in one transaction, and SQLite counts them.
+static bool has_users_changes(const char *path) {
+  enum { CHANGE_COUNT_OFFSET = 24, FORMAT_OFFSET = 60, WRITABLE_FORMAT = 2 };
+  uint8_t header[FORMAT_OFFSET + sizeof(uint32_t)] = {0};
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return false;
+  bool whole = read(fd, header, sizeof header) == sizeof header;
+  close(fd);
+  return whole && load_be32(header + FORMAT_OFFSET) == WRITABLE_FORMAT &&
+         load_be32(header + CHANGE_COUNT_OFFSET) > 1;
+}
+
+static bool keep_users_changes(Heap *heap, Error *error) {
+  if (!has_users_changes(heap_database_path(heap))) return true;
+  const char *kept = arena_printf(&heap->arena, "%s/heap-format-2.db", heap->folder);
+  if (renameat2(AT_FDCWD, heap_database_path(heap), AT_FDCWD, kept, RENAME_NOREPLACE) != 0)
+    return error_set_errno(error, "cannot keep your changes to " DATABASE_NAME " as %s", kept);
+  heap->kept_older_database = true;
+  return true;
+}
+
 // What a database records about the dump that it is made from.
 typedef struct Source {
   int plain_fd;
@@ -133,7 +156,7 @@ static bool may_replace_database(Heap *heap, Error *error) {
 }
 
 static bool build(Heap *heap, int fd, const HeapOptions *options, Error *error) {
-  if (!may_replace_database(heap, error)) return false;
+  if (!may_replace_database(heap, error) || !keep_users_changes(heap, error)) return false;
   unlink(heap_database_path(heap));
   progress_enter(options->progress, "Unpacking the dump", 0);
   const char *identity = identity_of(heap, fd);
@@ -181,7 +204,7 @@ static bool load_or_rebuild(Heap *heap, Source source, const HeapOptions *option
       heap->summary.snapshot == source.snapshot)
     return true;
   close_files(heap);
-  bool ok = write_database(heap, source, options, error);
+  bool ok = keep_users_changes(heap, error) && write_database(heap, source, options, error);
   progress_enter(options->progress, NULL, 0);
   return ok;
 }

@@ -84,6 +84,8 @@ static void plant_format_2(const char *folder, const char *plain, bool piped) {
                   " ('unpacked', %d); PRAGMA user_version",
                   piped ? "-" : plain, piped ? "" : identity, identity, piped);
   assert_string_equal(checked_output(run("sqlite3", format_text("%s/heap.db", folder), sql)), "2\n");
+  const char *count_one_transaction = "printf '\\1' | dd of=$0/heap.db bs=1 seek=27 conv=notrunc";
+  assert_status(run("sh", "-c", count_one_transaction, folder), 0);
 }
 
 TEST(a_database_of_format_2_is_rebuilt_however_it_is_named) {
@@ -94,9 +96,25 @@ TEST(a_database_of_format_2_is_rebuilt_however_it_is_named) {
     assert_string_equal(query(names[i], COUNT_ITEMS), "2000");
     assert_string_equal(checked_output(run("sqlite3", "old.cjmat/heap.db", "PRAGMA user_version")), "3\n");
   }
+  assert_lacks(checked_output(run("ls", "old.cjmat")), "format-2");
   assert_status(run("mkdir", "piped"), 0);
   plant_format_2("piped", write_sample("piped/unpacked.hprof", (Sample){0}), true);
   assert_contains(cjmat("piped"), "Cache.entries");
+}
+
+TEST(what_users_added_to_a_database_of_format_2_is_kept) {
+  const char *dump = write_sample("noted.hprof", (Sample){0});
+  static const char *const names[] = {"noted.hprof", "noted.cjmat"};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    assert_status(run("rm", "-rf", "noted.cjmat"), 0);
+    plant_format_2("noted.cjmat", dump, false);
+    assert_status(run("sqlite3", "noted.cjmat/heap.db", "CREATE TABLE notes AS SELECT 'mine'"), 0);
+    Outcome outcome = run(CJMAT, names[i]);
+    assert_contains(checked_output(outcome), "Cache.entries");
+    assert_contains(outcome.err, "heap-format-2.db");
+    assert_string_equal(checked_output(run("sqlite3", "noted.cjmat/heap-format-2.db", "SELECT * FROM notes")),
+                        "mine\n");
+  }
 }
 
 TEST(another_programs_database_is_left_alone) {
@@ -131,6 +149,7 @@ int main(void) {
       cmocka_unit_test(runs_at_the_same_time_agree),
       cmocka_unit_test(other_programs_cannot_change_a_database),
       cmocka_unit_test(a_database_of_format_2_is_rebuilt_however_it_is_named),
+      cmocka_unit_test(what_users_added_to_a_database_of_format_2_is_kept),
       cmocka_unit_test(another_programs_database_is_left_alone),
       cmocka_unit_test(beside_a_dump_in_a_read_only_folder_the_cache_is_used),
       cmocka_unit_test(too_little_memory_is_worked_around),
