@@ -198,9 +198,9 @@ static bool frame_apply(Shell *shell, const char *command) {
     return shell_fail(shell,
                       "\"all\" or a count, and a command are needed, as in \"frame apply 3 info locals\"");
   Frame selected = debugger->frame;
-  uint32_t end = MIN((uint32_t)count, thread_frame_count(debugger->target, selected.thread));
   uint64_t resumptions = shell->resumptions;
-  for (uint32_t level = 0; level < end && !interrupt_pending(); level++) {
+  for (uint32_t level = 0; level < (uint32_t)count && !interrupt_pending(); level++) {
+    if (!frame_location(debugger->target, (Frame){selected.thread, level}).method) break;
     debugger->frame = (Frame){selected.thread, level};
     show_numbered_frame(shell, debugger->frame);
     shell_apply(shell, command);

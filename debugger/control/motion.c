@@ -124,6 +124,7 @@ static void count_certain_hits(Motion *motion, uint32_t frame_count) {
       frame_count < motion->height + LEAST_FRAMES_COUNTED)
     return;
   Location waiting = frame_location(target, (Frame){motion->thread, frame_count - motion->height});
+  if (!waiting.method) return;
   for (Frame frame = {motion->thread, 1}; frame.level < frame_count - motion->height; frame.level++)
     motion->certain_hits += location_equals(frame_location(target, frame), waiting);
 }
