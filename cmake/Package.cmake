@@ -1,6 +1,6 @@
 # The Debian package. Each program installs its own files.
 install(DIRECTORY docs/ DESTINATION share/doc/cjvm)
-install(FILES README.md DESTINATION share/doc/cjvm)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/cjvm)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The cjvm project")

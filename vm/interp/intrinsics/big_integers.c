@@ -5,6 +5,8 @@
 // The library divides longer factors itself, and has other code for longer moduli.
 enum { MOST_LIMBS = 256, FEWEST_INTS_AS_LIMBS = 6 };
 
+// NOLINTBEGIN(clang-analyzer-core.*): it cannot relate a count of ints to the limbs that they have filled.
+
 // ---- Limbs
 
 static size_t limbs_for(size_t int_count) { return (int_count + 1) / 2; }
@@ -193,6 +195,8 @@ static bool multiply_modular(Value *result, const Object *x, const Object *y, co
 
 INTRINSIC(big_multiply_modular) { return multiply_modular(result, args[0].ref, args[1].ref, args + 2); }
 INTRINSIC(big_square_modular) { return multiply_modular(result, args[0].ref, args[0].ref, args + 1); }
+
+// NOLINTEND(clang-analyzer-core.*)
 
 #define BIG_INTEGER "java/math/BigInteger"
 

@@ -70,10 +70,11 @@ WITH_LONG_PRODUCTS static const uint8_t *fold_long(const Crc *crc, __m128i *runs
                                                    const uint8_t *end) {
   __m512i fours[] = {_mm512_loadu_si512(runs), _mm512_loadu_si512(bytes), _mm512_loadu_si512(bytes + 64),
                      _mm512_loadu_si512(bytes + 128)};
-  for (bytes += 192; end - bytes >= 256; bytes += 256)
+  for (bytes += 192; end - bytes >= 256; bytes += 256) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++)
       fours[i] = fold_four(fours[i], crc->across_256, _mm512_loadu_si512(bytes + 64 * i));
+  }
 #pragma GCC unroll 3
   for (size_t i = 1; i < 4; i++) fours[0] = fold_four(fours[0], crc->across_64, fours[i]);
   _mm512_storeu_si512(runs, fours[0]);

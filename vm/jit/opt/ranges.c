@@ -92,7 +92,9 @@ static bool find_bounds(const LoopPass *pass, const Node *counter, const Node *g
   int64_t step_back = limit->relation == IF_LT ? -1 : limit->relation == IF_GT;
   Node *first = widen(g, counter->inputs[0]),
        *last = plus(g, widen(g, node_resolve(limit->right)), step_back);
-  last = difference(g, last, value_binary(g, NODE_REM, plus(g, difference(g, last, first), stride), constant_long(g, stride)));
+  // A longer stride stops short of the limit. Counting from one before the first keeps an empty loop empty.
+  Node *span = plus(g, difference(g, last, first), stride);
+  last = difference(g, last, value_binary(g, NODE_REM, span, constant_long(g, stride)));
   Node *next = plus(g, last, stride);
   if (stride > 0)
     *bounds = (Bounds){first, last, difference(g, constant_long(g, INT32_MAX), next)};

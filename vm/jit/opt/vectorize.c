@@ -64,14 +64,14 @@ static void add_step(Vectorizer *v, Node *source, VectorStep step) {
 static uint8_t step_of(Vectorizer *v, Node *value);
 
 // The counter, and indices made from it, get steps only when they are used as values.
-static void add_counting(Vectorizer *v, Node *value) {
+static void add_counting(Vectorizer *v, Node *value, Node *offset) {
   VectorStep step = {.op = value == v->counter ? NODE_JUMP : NODE_ADD, .type = TYPE_INT};
   if (value == v->counter) {
     step.right = (uint8_t)v->body.step_count;
     add_step(v, NULL, (VectorStep){.op = NODE_PARAMETER, .type = TYPE_INT});
   } else {
     step.left = step_of(v, v->counter);
-    step.right = step_of(v, index_offset(v, value));
+    step.right = step_of(v, offset);
   }
   add_step(v, value, step);
 }
@@ -80,10 +80,11 @@ static uint8_t step_of(Vectorizer *v, Node *value) {
   v->failed |= value == v->accumulator || (v->accumulator && value == v->accumulator->inputs[1]);
   for (uint32_t step = 0; step < v->body.step_count; step++)
     if (v->sources[step] == value) return (uint8_t)step;
+  Node *offset;
   if (is_fixed(v, value))
     add_step(v, value, (VectorStep){.op = NODE_PARAMETER, .type = value->type});
-  else if (index_offset(v, value))
-    add_counting(v, value);
+  else if ((offset = index_offset(v, value)))
+    add_counting(v, value, offset);
   else
     v->failed = true;
   return (uint8_t)(v->body.step_count - 1);
