@@ -77,7 +77,7 @@ static void add_counting(Vectorizer *v, Node *value, Node *offset) {
 }
 
 static uint8_t step_of(Vectorizer *v, Node *value) {
-  v->failed |= value == v->accumulator || (v->accumulator && value == v->accumulator->inputs[1]);
+  v->failed |= v->accumulator && (value == v->accumulator || value == v->accumulator->inputs[1]);
   for (uint32_t step = 0; step < v->body.step_count; step++)
     if (v->sources[step] == value) return (uint8_t)step;
   Node *offset;
