@@ -7,11 +7,11 @@
 #include "debugger/cli/console.h"
 #include "debugger/cli/listing.h"
 #include "debugger/cli/report.h"
-#include "debugger/expr/printf.h"
-
 #include "debugger/cli/saved_breakpoints.h"
 #include "debugger/cli/search.h"
+#include "debugger/expr/printf.h"
 #include "debugger/jdwp/interrupt.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>

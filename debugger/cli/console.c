@@ -1,9 +1,10 @@
 #include "debugger/cli/console.h"
 
+#include "common/alloc.h"
 #include "common/io.h"
 #include "common/text.h"
+#include "debugger/jdwp/interrupt.h"
 
-#include "common/alloc.h"
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,11 +90,17 @@ FILE *console_divert(FILE *stream) {
 
 FILE *console_stream(void) { return diversion ? diversion : logged.path ? logged.tee : stdout; }
 
+// A write that Ctrl-C cuts short loses only what the user has asked to stop.
+static void note_failed_output(void) {
+  if (errno != EINTR) output_errno = errno;
+}
+
 bool console_close(Error *error) {
   console_flush();
   end_log();
   errno = output_errno ? output_errno : EIO;
-  if (ferror(stdout)) return error_set_errno(error, "Cannot write the output");
+  if (output_errno || (ferror(stdout) && !interrupt_has_come()))
+    return error_set_errno(error, "Cannot write the output");
   return !logged.has_failed || error_set(error, "The log is incomplete");
 }
 
@@ -153,7 +160,7 @@ void say_prompt(const char *text) {
 
 void say_verbatim(const char *text) {
   if (!*text || (is_muted && is_muted(mute_context))) return;
-  if (fputs(text, console_stream()) == EOF && !diversion) output_errno = errno;
+  if (fputs(text, console_stream()) == EOF && !diversion) note_failed_output();
   if (!diversion) is_inside_line = !text_ends_with(text, "\n");
 }
 
@@ -173,5 +180,5 @@ void say_error(const char *message) {
 }
 
 void console_flush(void) {
-  if (fflush(stdout)) output_errno = errno;
+  if (fflush(stdout)) note_failed_output();
 }

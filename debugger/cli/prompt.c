@@ -4,9 +4,9 @@
 #include "debugger/cli/arguments.h"
 #include "debugger/cli/complete.h"
 #include "debugger/cli/console.h"
+#include "debugger/cli/files.h"
 #include "debugger/jdwp/interrupt.h"
 
-#include "debugger/cli/files.h"
 #include <errno.h>
 #include <histedit.h>
 #include <poll.h>

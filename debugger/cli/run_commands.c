@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "debugger/cli/arguments.h"
 #include "debugger/cli/break_commands.h"
+#include "debugger/cli/command_line.h"
 #include "debugger/cli/commands.h"
 #include "debugger/cli/console.h"
 #include "debugger/cli/listing.h"
@@ -16,7 +17,6 @@
 #include "debugger/jdwp/interrupt.h"
 #include "debugger/jdwp/sockets.h"
 
-#include "debugger/cli/command_line.h"
 #include <inttypes.h>
 
 static bool get_ready(Shell *shell, bool backwards) {

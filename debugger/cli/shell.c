@@ -5,10 +5,10 @@
 #include "debugger/cli/commands.h"
 #include "debugger/cli/console.h"
 #include "debugger/cli/prompt.h"
+#include "debugger/cli/script_commands.h"
 #include "debugger/control/lifecycle.h"
 #include "debugger/jdwp/interrupt.h"
 
-#include "debugger/cli/script_commands.h"
 #include <unistd.h>
 
 enum { DEFAULT_ELEMENTS = 200, DEFAULT_LIST_SIZE = 10, MAX_SCRIPT_DEPTH = 32 };

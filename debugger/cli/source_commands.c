@@ -5,9 +5,9 @@
 #include "debugger/cli/commands.h"
 #include "debugger/cli/console.h"
 #include "debugger/cli/listing.h"
+#include "debugger/cli/search.h"
 #include "debugger/target/disassemble.h"
 
-#include "debugger/cli/search.h"
 #include <ctype.h>
 #include <unistd.h>
 

@@ -4,10 +4,10 @@
 #include "debugger/cli/commands.h"
 #include "debugger/cli/console.h"
 #include "debugger/cli/listing.h"
+#include "debugger/cli/search.h"
 #include "debugger/jdwp/interrupt.h"
 #include "debugger/target/locks.h"
 
-#include "debugger/cli/search.h"
 #include <inttypes.h>
 
 enum { MAX_NAME_COLUMNS = 32 };

@@ -1,11 +1,11 @@
 #include "debugger/control/breakpoints.h"
 
+#include "common/text.h"
 #include "debugger/control/resolve.h"
 #include "debugger/control/trace.h"
 #include "debugger/expr/check.h"
 #include "debugger/target/flow.h"
 
-#include "common/text.h"
 #include <inttypes.h>
 
 Breakpoint *breakpoint_new(BreakKind kind) {

@@ -2,12 +2,12 @@
 
 #include "common/text.h"
 #include "debugger/control/breakpoints.h"
+#include "debugger/control/hits.h"
 #include "debugger/control/lifecycle.h"
 #include "debugger/target/collections.h"
 #include "debugger/target/flow.h"
 #include "debugger/target/format.h"
 
-#include "debugger/control/hits.h"
 #include <ftw.h>
 #include <stdio.h>
 

@@ -4,11 +4,11 @@
 #include "debugger/expr/arithmetic.h"
 #include "debugger/expr/check.h"
 #include "debugger/expr/convert.h"
+#include "debugger/expr/indexing.h"
 #include "debugger/expr/overloads.h"
 #include "debugger/target/invoke.h"
 #include "debugger/target/well_known.h"
 
-#include "debugger/expr/indexing.h"
 #include <inttypes.h>
 
 // `new int[n][m]` takes a round trip for each inner array.

@@ -2,10 +2,10 @@
 
 #include <signal.h>
 
-static volatile sig_atomic_t raised, final;
+static volatile sig_atomic_t raised, ever_raised, final;
 
 static void on_signal(int signal_number) {
-  raised = true;
+  raised = ever_raised = true;
   if (signal_number != SIGINT) final = true;
 }
 
@@ -17,6 +17,8 @@ void interrupt_install(void) {
 }
 
 bool interrupt_pending(void) { return raised; }
+
+bool interrupt_has_come(void) { return ever_raised; }
 
 bool interrupt_take(void) {
   bool was_raised = raised;

@@ -2,6 +2,7 @@
 #include "tests/e2e/debugger/terminal.h"
 #include "tests/e2e/debugger/transcript.h"
 
+#include <poll.h>
 #include <sys/stat.h>
 
 #define CONTROL_C "\003"
@@ -93,6 +94,7 @@ TEST(control_c_abandons_a_block_and_ends_a_loop) {
   terminal_expect(&terminal, "Quit");
   terminal_command(&terminal, "while true\nprint 6 * 7\nend");
   terminal_expect(&terminal, "$2 = 42");
+  poll(NULL, 0, 300); // Nothing is read, so that Ctrl-C finds cjdb waiting to write.
   terminal_type(&terminal, CONTROL_C);
   quit(&terminal);
 }
