@@ -9,7 +9,7 @@ from harness import BIN, JAVA, JDK, WORK, print_table
 
 MANY_JAR = WORK / "many.jar"
 CLASS_COUNT, BREAKPOINT_COUNT = 100_000, 5_000
-JDB_PROMPT = r"\[\d+\] $"
+JDB_PROMPT = r"\[[\d,]+\] $"
 JDB_STOPPED = r"(Breakpoint hit|Step completed|is .*, will be)[^$]*" + JDB_PROMPT
 JDB_RESUMING = ("run", "cont", "next", "step")
 
