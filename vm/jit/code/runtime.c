@@ -185,22 +185,26 @@ static bool find_concerned_frame(const Thread *t, ReturnSlot *slot, CompiledFram
   return false;
 }
 
-// Whether a compiled handler is sure to catch, and no frame on the way has anything to do.
-static bool is_plainly_caught(const Thread *t, ReturnSlot slot) {
-  CompiledFrame frame;
-  return find_concerned_frame(t, &slot, &frame) && frame.site->handler_offset &&
-         frame_catches(&frame, t->exception) == CATCHES;
+static Landing handler_landing(const CompiledFrame *frame) {
+  return (Landing){frame_return_slot(frame), frame->code->start + frame->site->handler_offset};
+}
+
+// Fails unless a compiled handler is sure to catch, and no frame on the way has anything to do.
+static bool find_plain_catcher(const Thread *t, ReturnSlot slot, CompiledFrame *frame) {
+  return find_concerned_frame(t, &slot, frame) && frame->site->handler_offset &&
+         frame_catches(frame, t->exception) == CATCHES;
 }
 
 Landing runtime_unwind(Thread *t, ReturnSlot slot) {
   CompiledFrame frame;
-  // Most debuggers want only uncaught exceptions, and telling them of one walks the stack twice more.
-  if (UNLIKELY(hooks.exception_thrown) &&
-      !(hooks.ignores_if_caught(t, t->exception) && is_plainly_caught(t, slot)) &&
-      compiled_frame_at(slot, &frame) && is_thrown_at(&frame))
-    report_exception(t, slot);
+  if (UNLIKELY(hooks.exception_thrown)) {
+    // Most debuggers want only uncaught exceptions, and telling them of one walks the stack twice more.
+    if (hooks.ignores_if_caught(t, t->exception) && find_plain_catcher(t, slot, &frame))
+      return handler_landing(&frame);
+    if (compiled_frame_at(slot, &frame) && is_thrown_at(&frame)) report_exception(t, slot);
+  }
   for (; find_concerned_frame(t, &slot, &frame); slot = frame_caller_slot(&frame)) {
-    if (frame.site->handler_offset) return (Landing){slot, frame.code->start + frame.site->handler_offset};
+    if (frame.site->handler_offset) return handler_landing(&frame);
     if (frame_catches(&frame, t->exception) != CATCHES_NOT) {
       policy_trapped(t, frame.code, frame.site);
       frame_deoptimize_later(&frame);
