@@ -3,6 +3,7 @@
 #include "common/alloc.h"
 #include "common/clock.h"
 #include "vm/os/sync.h"
+#include "vm/os/threads.h"
 
 #include <stdlib.h>
 #include <sys/queue.h>
@@ -59,12 +60,7 @@ bool carrier_start(Load load, pthread_t *id) {
   if (load.may_share && hand_over(load, id)) return true;
   Carrier *carrier = xcalloc(1, sizeof *carrier);
   carrier->load = load;
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, load.stack_bytes);
-  bool started = pthread_create(id, &attributes, carry, carrier) == 0;
-  pthread_attr_destroy(&attributes);
+  bool started = os_thread_start(id, carry, carrier, load.stack_bytes);
   if (!started) free(carrier);
   return started;
 }

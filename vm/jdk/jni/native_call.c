@@ -38,7 +38,7 @@ static __attribute__((noinline)) uint64_t call_any(Thread *t, void *function, ui
   return c_call(function, &arguments, is_real(method->return_type));
 }
 
-// Most native methods have a few arguments and no floating-point numbers, and take half as long this way.
+// Most native methods have a few arguments and no floating-point numbers, and so need no CArguments.
 static uint64_t call_function(Thread *t, void *function, Method *method, Value *args) {
   uint64_t self = method_is_static(method) ? (uintptr_t)method->holder->mirror : (uintptr_t)&args++->ref,
            words[4] = {0};
